@@ -1,0 +1,138 @@
+"""What a solver declares and what the host promises it."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from solvers.errors import Declined
+from solvers.models import Array, LinearModel, Model
+
+if TYPE_CHECKING:
+    from solvers.svm.certificate import Certificate
+
+State = dict[str, Array]
+"""All that an online learner remembers. `learn` changes it in place."""
+
+Report = Callable[[float], bool]
+"""Takes the share of the work done. Returns True once time is up; raises if the run is cancelled."""
+
+
+def parameter(
+    default: Any,
+    description: str,
+    *,
+    search: Sequence[Any] = (),
+    when: dict[str, list[Any]] | None = None,
+    **bounds: Any,
+) -> Any:
+    """Declare a parameter: `search` lists values to tune over, `when` the settings under which it matters."""
+    extra: dict[str, Any] = {"x-search": list(search), "x-when": when}
+    extra = {key: value for key, value in extra.items() if value}
+    return Field(default, description=description, json_schema_extra=extra, **bounds)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The size of a task, known before any row is read. `rows` is that of the largest two-class part."""
+
+    rows: int
+    features: int
+    weighted: bool = False
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A batch solver's answer to one two-class problem."""
+
+    model: Model
+    converged: bool = True
+    reason: str = ""
+    """Why it did not converge, as a sentence for the user."""
+    scores: Array | None = None
+    """The model's scores on the training rows, if they came for free."""
+    multipliers: Array | None = None
+    """For an SVM, each training row's alpha times its label."""
+    certificate: "Certificate | None" = None
+    history: list[tuple[float, float]] = field(default_factory=list)
+    """Seconds since the start, and the duality gap then."""
+
+
+class Solver(BaseModel):
+    """An algorithm and its parameters. The first paragraph of its docstring tells users when to choose it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    kind: ClassVar[str]
+    takes_class_weights: ClassVar[bool] = True
+
+    @classmethod
+    def advice(cls) -> str:
+        return " ".join((cls.__doc__ or "").strip().split("\n\n")[0].split())
+
+    def check(self, problem: Problem) -> None:
+        """Raise `Declined`, with an alternative, if the problem does not suit."""
+        if problem.weighted and not self.takes_class_weights:
+            raise Declined(f"{self.name} has no loss to weight. Turn class weights off, or use scw1.")
+
+    def resolve(self, X: Array) -> Self:
+        """Fill in defaults that depend on the data. Called once, with all training rows."""
+        return self
+
+    def applies(self, name: str) -> bool:
+        """Whether a parameter has any effect, given the others."""
+        conditions = self._declared(name).get("x-when", {})
+        return all(getattr(self, other) in values for other, values in conditions.items())
+
+    def search_space(self, features: int) -> dict[str, list[Any]]:
+        """The values to try when the user gives no grid."""
+        ranges = {name: self._declared(name).get("x-search") for name in type(self).model_fields}
+        return {name: values for name, values in ranges.items() if values and self.applies(name)}
+
+    @classmethod
+    def _declared(cls, name: str) -> dict[str, Any]:
+        extra = cls.model_fields[name].json_schema_extra
+        return extra if isinstance(extra, dict) else {}
+
+
+class BatchSolver(Solver):
+    kind = "batch"
+
+    @abstractmethod
+    def fit(self, X: Array, y: Array, weights: Array, report: Report) -> Fit:
+        """Learn from a finite matrix and labels of -1 and +1."""
+
+    def refit(self, X: Array, y: Array, weights: Array, report: Report, earlier: Fit) -> Fit:
+        """As `fit`, given the answer for the same rows under neighbouring parameters."""
+        return self.fit(X, y, weights, report)
+
+
+class OnlineSolver(Solver):
+    """With `fit_intercept`, the host appends a constant 1 to every row that `learn` sees."""
+
+    kind = "online"
+
+    epochs: int = parameter(1, "Passes over the training rows.", ge=1, le=1000)
+    fit_intercept: bool = parameter(True, "Let the boundary lie away from the origin.")
+
+    @abstractmethod
+    def start(self, n_features: int) -> State:
+        """The state before any row."""
+
+    @abstractmethod
+    def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
+        """Learn the rows in order. Returns each one's score before its update, and the number of updates."""
+
+    @abstractmethod
+    def model(self, state: State) -> Model:
+        """The model so far, sharing no memory with the state."""
+
+    def linear_model(self, weights: Array) -> LinearModel:
+        """A model of learned weights, with the constant feature's weight as its bias."""
+        if self.fit_intercept:
+            return LinearModel(weights[:-1].copy(), float(weights[-1]))
+        return LinearModel(weights.copy(), 0.0)

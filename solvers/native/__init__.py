@@ -1,0 +1,1 @@
+"""The machinery under the compiled loops: caching, vector registers and threads."""

@@ -1,0 +1,1 @@
+"""Learners that score each row, then learn from it."""

@@ -1,0 +1,43 @@
+"""PA-I and PA-II (Crammer, Dekel, Keshet, Shalev-Shwartz and Singer 2006)."""
+
+from typing import Literal
+
+import numpy as np
+
+from solvers.contract import State, parameter
+from solvers.models import Array
+from solvers.native.compiler import compiled
+from solvers.online.first_order import FirstOrderSolver, add_row, dot
+
+
+class PassiveAggressive(FirstOrderSolver):
+    """Makes the smallest change that puts each row outside the margin, and never slows down.
+    Choose it for a stream whose pattern drifts over time.
+    """
+
+    name = "passive-aggressive"
+    title = "Passive-aggressive"
+
+    variant: Literal["I", "II"] = parameter("II", "I caps each step at C; II damps it smoothly.")
+    C: float = parameter(
+        0.003, "How far one row may move the weights.", ge=1e-9, le=1e9, search=[0.001, 0.003, 0.01, 0.03, 0.1, 1]
+    )
+
+    def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
+        return _learn(state["weights"], X, y, weights, self.C, self.variant == "I")
+
+
+@compiled
+def _learn(w: Array, X: Array, y: Array, weights: Array, C: float, capped: bool) -> tuple[Array, int]:
+    scores, updates = np.empty(len(y)), 0
+    for i in range(len(y)):
+        scores[i] = dot(w, X, i)
+        loss = 1 - y[i] * scores[i]
+        if loss <= 0:
+            continue
+        norm = dot(X[i], X, i)
+        if norm > 0:
+            cost = C * weights[i]
+            add_row(w, y[i] * (min(cost, loss / norm) if capped else loss / (norm + 1 / (2 * cost))), X, i)
+            updates += 1
+    return scores, updates

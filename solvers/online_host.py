@@ -1,0 +1,49 @@
+"""Runs an online solver on any number of classes, one against the rest."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from solvers.classifier import Classifier, winners
+from solvers.contract import OnlineSolver, State
+from solvers.errors import Declined
+from solvers.models import Array
+
+BLOCK_CELLS = 65_536  # a block stays in cache while every class learns from it
+
+
+@dataclass
+class Learner:
+    solver: OnlineSolver
+    n_classes: int
+    states: list[State]
+
+    @classmethod
+    def start(cls, solver: OnlineSolver, n_classes: int, n_features: int) -> Self:
+        count = 1 if n_classes == 2 else n_classes
+        return cls(solver, n_classes, [solver.start(n_features + solver.fit_intercept) for _ in range(count)])
+
+    def learn(self, X: Array, labels: Array, weights: Array) -> tuple[Array, int]:
+        """The class predicted for each row before it was learned, and the number of updates."""
+        features = X.shape[1]
+        step = max(16, BLOCK_CELLS // features)
+        buffer = np.ones((min(step, len(X)), features + self.solver.fit_intercept))
+        predicted, updates = np.empty(len(X), np.intp), 0
+        positives = [1] if self.n_classes == 2 else range(self.n_classes)
+        for start in range(0, len(X), step):
+            rows = slice(start, start + step)
+            block = buffer[: len(labels[rows])]
+            block[:, :features] = X[rows]
+            scores = []
+            for state, positive in zip(self.states, positives, strict=True):
+                before, count = self.solver.learn(state, block, 2.0 * (labels[rows] == positive) - 1, weights[rows])
+                scores.append(before)
+                updates += int(count)
+            predicted[rows] = winners(scores[0] if self.n_classes == 2 else np.column_stack(scores))
+        if not all(np.isfinite(array).all() for state in self.states for array in state.values()):
+            raise Declined("The model's numbers overflowed. Scale the features, or use gentler parameters.")
+        return predicted, updates
+
+    def classifier(self) -> Classifier:
+        return Classifier([self.solver.model(state) for state in self.states], self.n_classes, "one-against-rest")

@@ -1,0 +1,73 @@
+"""Finds the solvers: those built in, and plugins in the entry-point group `marginlab.solvers`."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from solvers.contract import BatchSolver, OnlineSolver
+
+GROUP = "marginlab.solvers"
+BUILT_IN = {
+    "smo": "solvers.svm.smo:Smo",
+    "qp": "solvers.svm.qp:QuadraticProgram",
+    "gradient-ascent": "solvers.svm.gradient_ascent:GradientAscent",
+    "coordinate-descent": "solvers.svm.coordinate_descent:CoordinateDescent",
+    "least-squares": "solvers.least_squares:LeastSquares",
+    "perceptron": "solvers.online.perceptron:Perceptron",
+    "pegasos": "solvers.online.pegasos:Pegasos",
+    "passive-aggressive": "solvers.online.passive_aggressive:PassiveAggressive",
+    "arow": "solvers.online.arow:Arow",
+    "cw": "solvers.online.confidence_weighted:ConfidenceWeighted",
+    "scw1": "solvers.online.confidence_weighted:SoftConfidenceWeighted1",
+    "scw2": "solvers.online.confidence_weighted:SoftConfidenceWeighted2",
+}
+
+AnySolver = BatchSolver | OnlineSolver
+
+
+class UnknownSolver(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Registry:
+    available: dict[str, type[AnySolver]] = field(default_factory=dict)
+    broken: dict[str, str] = field(default_factory=dict)
+    """Why each plugin that cannot be used cannot."""
+
+
+@cache
+def discover() -> Registry:
+    registry = Registry({name: _load(EntryPoint(name, path, GROUP)) for name, path in BUILT_IN.items()})
+    for point in entry_points(group=GROUP):
+        if point.name in registry.available:
+            registry.broken[f"{point.name} ({point.module})"] = "Another solver already has this name."
+            continue
+        try:
+            registry.available[point.name] = _load(point)
+        except (Exception, SystemExit) as error:
+            registry.broken[point.name] = f"{type(error).__name__}: {error}"
+    return registry
+
+
+def _load(point: EntryPoint) -> type[AnySolver]:
+    solver = point.load()
+    if not (isinstance(solver, type) and issubclass(solver, BatchSolver | OnlineSolver)):
+        raise TypeError(f"{point.value} is not a BatchSolver or an OnlineSolver.")
+    if solver.name != point.name or not solver.title:
+        raise ValueError(f"{point.value} needs a title, and the name {point.name!r} of its entry point.")
+    solver().model_json_schema()  # fails on a missing method, default or schema
+    return solver
+
+
+def names() -> list[str]:
+    return list(discover().available)
+
+
+def get(name: str) -> type[AnySolver]:
+    registry = discover()
+    if name in registry.broken:
+        raise UnknownSolver(f"The solver {name} is installed but cannot be loaded. {registry.broken[name]}")
+    if name not in registry.available:
+        raise UnknownSolver(f"There is no solver called {name!r}. Choose one of: {', '.join(names())}.")
+    return registry.available[name]

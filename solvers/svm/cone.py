@@ -1,0 +1,83 @@
+"""cvxopt's interior-point method, driven by NumPy functions in place of matrices."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solvers.models import Array
+
+Operator = Callable[[Array], Array]
+Newton = Callable[[Array, Array], tuple[Array, Array]]
+OPTIONS = {"show_progress": False, "abstol": 1e-14, "reltol": 1e-11, "feastol": 1e-8, "maxiters": 80}
+
+
+class Program(NamedTuple):
+    """Minimise x'Px / 2 + q'x subject to Gx <= h and, if `total` is given, sum(x) = total.
+
+    `factor(D)` returns the solver of (P + G'DG) x + 1 y = bx, sum(x) = by, for a diagonal D.
+    """
+
+    P: Operator
+    q: Array
+    G: Operator
+    G_transposed: Operator
+    h: Array
+    factor: Callable[[Array], Newton]
+    total: float | None = None
+
+
+class Solution(NamedTuple):
+    x: Array
+    slacks: Array
+    multipliers: Array
+
+
+def minimise(program: Program, should_stop: Callable[[], bool]) -> Solution | None:
+    """The last iterate, or None if there was none. `should_stop` is asked before each step."""
+    from cvxopt import matrix, solvers
+
+    def kktsolver(scaling: dict[str, Any]) -> Callable[[Any, Any, Any], None]:
+        inverse = _view(scaling["di"]).copy()
+        if not np.isfinite(inverse).all() or should_stop():
+            raise ArithmeticError  # cvxopt's signal to return its current iterate
+        D = inverse**2
+        try:
+            newton = program.factor(D)
+        except np.linalg.LinAlgError as error:
+            raise ArithmeticError from error
+
+        def solve(bx: Any, by: Any, bz: Any) -> None:
+            x, y, z = _view(bx), _view(by), _view(bz)
+            x[:], y[:] = newton(x + program.G_transposed(D * z), y)
+            z[:] = inverse * (program.G(x) - z)
+
+        return solve
+
+    equality = {}
+    if program.total is not None:
+        summing = _operator(lambda x: x.sum(keepdims=True), lambda y: np.full(len(program.q), y[0]))
+        equality = {"A": summing, "b": matrix([program.total])}
+    P, G = _operator(program.P, program.P), _operator(program.G, program.G_transposed)
+    try:
+        with np.errstate(all="ignore"):
+            answer = solvers.coneqp(
+                P, matrix(program.q), G, matrix(program.h), kktsolver=kktsolver, options=OPTIONS, **equality
+            )
+    except (ValueError, ArithmeticError):
+        return None
+    solution = Solution(*(_view(answer[name]) for name in "xsz"))
+    return solution if all(np.isfinite(part).all() for part in solution) else None
+
+
+def _view(vector: Any) -> Array:
+    return np.asarray(vector)[:, 0] if len(vector) else np.empty(0)
+
+
+def _operator(forward: Operator, backward: Operator) -> Callable[..., None]:
+    def apply(x: Any, y: Any, alpha: float = 1.0, beta: float = 0.0, trans: str = "N") -> None:
+        out = _view(y)
+        product = alpha * (forward if trans == "N" else backward)(_view(x))
+        out[:] = product + beta * out if beta else product
+
+    return apply

@@ -1,0 +1,70 @@
+"""Decides whether a hard margin exists, before a solver climbs an unbounded objective."""
+
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+
+from solvers.errors import NotSeparable
+from solvers.models import Array
+from solvers.svm.dual import Dual
+
+MOST_MONOMIALS = 300
+ROWS_PER_ROUND = 300
+
+
+def multiplier_bound(dual: Dual) -> float:
+    """A value that no hard-margin multiplier exceeds, or infinity if none is known. Raises `NotSeparable`."""
+    X, y, kernel = dual.X, dual.y, dual.kernel
+    _refuse_contradictions(X, y)
+    if dual.linear and X.shape[1] < len(X):
+        # At the optimum the multipliers sum to |w|^2, which is no more than that of any separating plane.
+        weights = _separating_weights(dual, X)
+        return np.inf if weights is None else 2 * float(weights @ weights)
+    if kernel.name == "poly" and comb(X.shape[1] + kernel.degree, kernel.degree) <= MOST_MONOMIALS:
+        unit = X / (np.abs(X).max() or 1.0)
+        degrees = range(1 if kernel.coef0 else kernel.degree, kernel.degree + 1)
+        powers = [power for degree in degrees for power in combinations_with_replacement(range(X.shape[1]), degree)]
+        _separating_weights(dual, np.column_stack([unit[:, power].prod(axis=1) for power in powers]))
+    return np.inf
+
+
+def _refuse_contradictions(X: Array, y: Array) -> None:
+    """No kernel separates a row from its own copy."""
+    keys = np.ascontiguousarray(X + 0.0).view(f"V{8 * X.shape[1]}").ravel()
+    positive, negative = np.flatnonzero(y > 0), np.flatnonzero(y < 0)
+    shared, in_positive, in_negative = np.intersect1d(keys[positive], keys[negative], return_indices=True)
+    if len(shared):
+        raise NotSeparable([positive[in_positive[0]], negative[in_negative[0]]])
+
+
+def _separating_weights(dual: Dual, features: Array) -> Array | None:
+    """Find a separating plane by linear programs on a growing set of rows; None if that is left undecided.
+
+    Each maximises the smallest margin over weights in a box. If that is 0, the program's multipliers
+    pick out rows of the two classes whose convex hulls meet.
+    """
+    from scipy.optimize import linprog
+
+    y, spread = dual.y, features.std(axis=0)
+    spread[spread == 0] = 1
+    signed = y[:, None] * np.column_stack([(features - features.mean(axis=0)) / spread, np.ones(len(y))])
+    rows = np.concatenate([np.flatnonzero(y == sign)[: ROWS_PER_ROUND // 2] for sign in (-1, 1)])
+    cost = np.append(np.zeros(signed.shape[1]), -1)
+    bounds = [(-1, 1)] * features.shape[1] + [(None, None)] * 2
+    while not dual.tick(2):
+        constraints = np.column_stack([-signed[rows], np.ones(len(rows))])
+        answer = linprog(cost, constraints, np.zeros(len(rows)), bounds=bounds, options={"time_limit": 30})
+        if not answer.success:
+            break
+        plane, smallest = answer.x[:-1], answer.x[-1]
+        if smallest < 1e-8:
+            raise NotSeparable(rows[np.abs(answer.ineqlin.marginals) > 1e-9])
+        margins = signed @ plane
+        if margins.min() > smallest / 2:
+            return np.asarray(plane[:-1] / spread / margins.min())
+        worst = np.setdiff1d(np.argsort(margins)[:ROWS_PER_ROUND], rows)
+        if not len(worst):
+            break
+        rows = np.append(rows, worst)
+    return None
