@@ -1,0 +1,1 @@
+"""From a result to Plotly figures, as plain JSON. No Django."""

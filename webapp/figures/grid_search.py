@@ -1,0 +1,39 @@
+"""Cross-validated scores over a grid of parameters."""
+
+from typing import Any
+
+from webapp.figures import style
+from webapp.figures.style import Figure
+
+
+def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
+    """Over the two parameters with the most values; each cell shows its best over any others."""
+    axes = sorted(grid, key=lambda name: (-len(grid[name]), name))[:2]
+    across, up = ([*(grid[name] for name in axes), [""], [""]])[:2]
+    cells: list[list[float | None]] = [[None] * len(across) for _ in up]
+    for point in table:
+        x, y = [*(grid[name].index(point["parameters"][name]) for name in axes), 0, 0][:2]
+        if point["score"] is not None:
+            cells[y][x] = max(cells[y][x] or 0, round(point["score"], 4))
+    known = sorted(cell for row in cells for cell in row if cell is not None) or [0.0]
+    heatmap = {
+        "type": "heatmap",
+        "z": cells,
+        "text": [["" if cell is None else f"{cell:.1%}" for cell in row] for row in cells],
+        "texttemplate": "%{text}",
+        "textfont": {"color": style.INK},
+        "hoverinfo": "skip",
+        "zmin": min(known[len(known) // 5], known[-1] - 0.002),  # one bad corner should not flatten the rest
+        "zmax": known[-1],
+        "colorscale": [[0, style.faded(style.ACCENT, 0.06)], [1, style.faded(style.ACCENT, 0.65)]],
+        "xgap": 3,
+        "ygap": 3,
+        "showscale": False,
+    }
+    titles = [*map(style.text, axes), "", ""]
+    caption = "The mean score on held-out folds of the training rows; deeper blue is better."
+    return style.figure([heatmap], caption, style.named_axis(titles[0], _ticks(across)), style.named_axis(titles[1], _ticks(up)))
+
+
+def _ticks(values: list[Any]) -> list[str]:
+    return [f"{value:g}" if isinstance(value, float) else str(value) for value in values]

@@ -1,0 +1,132 @@
+"""Describes each column, and judges which would make a good target or a bad feature."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+from pydantic import BaseModel
+
+from webapp.errors import listed, quoted
+from webapp.tables import dates, spelling
+from webapp.tables.options import ColumnType, ReadOptions
+from webapp.tables.tally import LISTED_VALUES, Tally
+
+BARS = 16
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|code|no|nr)\.?$|^id[\W_]|^unnamed: 0$)|[a-z]I[Dd]$")
+SURE_TARGETS = {"target", "label", "labels"}
+LIKELY_TARGETS = {"outcome", "diagnosis", "species", "survived", "churn", "result", "variety"}
+
+
+class Column(BaseModel):
+    name: str
+    type: ColumnType
+    missing: int
+    distinct: int | None = None
+    """Unknown when there are very many values."""
+    counts: dict[str, int] | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    whole: bool = False
+    histogram: list[int] = []
+    left_out: str | None = None
+    """Why the column is not a feature unless asked for."""
+    spellings: dict[str, str] = {}
+    """Other spellings, and the value that each is read as."""
+    fold_case: bool | None = None
+    decimal: str | None = None
+    date_format: str | None = None
+
+
+def unique_names(names: list[str]) -> list[str]:
+    taken, result = set(names), dict[str, None]()
+    for at, given in enumerate(names):
+        stem = name = " ".join(given.split())[:200] or f"column {at + 1}"
+        copy = 1
+        while name in result or (name != given and name in taken):
+            copy += 1
+            name = f"{stem} ({copy})"
+        result[name] = None
+    return list(result)
+
+
+def describe(name: str, unnamed: bool, tally: Tally, sample: pa.Array, options: ReadOptions) -> tuple[Column, list[str]]:
+    """The column, and what the user should be told about it. `unnamed` marks a column of row names."""
+    column = Column(name=name, type=tally.plan.type, missing=tally.missing, decimal=tally.plan.decimal)
+    counts, filled = tally.counts, tally.rows - tally.missing
+    notes = [tally.plan.note] if tally.plan.note else []
+    if column.type == "number" and filled:
+        column.minimum, column.maximum, column.whole = float(tally.least), float(tally.most), tally.whole
+        span = tally.most / 2 - tally.least / 2 or 1.0
+        bars = ((tally.sample / 2 - tally.least / 2) / span * BARS).astype(int).clip(0, BARS - 1)
+        column.histogram = (np.bincount(bars, minlength=BARS) * filled // len(bars)).tolist()
+    elif column.type == "date":
+        column.date_format = dates.format_of(sample)
+    elif column.type == "category":
+        if name not in options.types and (counts is None or len(counts) > max(20, filled / 2)):
+            column.type = "text"
+        elif counts is not None:
+            notes += _merge_spellings(column, counts, options.fold_case)
+    if counts is not None:
+        column.distinct = len(counts)
+        if len(counts) <= LISTED_VALUES:
+            column.counts = {value: counts[value] for value in spelling.in_order(counts)}
+        if column.type != "number":
+            column.histogram = [count for _, count in counts.most_common(BARS)]
+    column.left_out = _reason_to_leave_out(column, unnamed, tally)
+    return column, notes
+
+
+def _merge_spellings(column: Column, counts: Counter[str], fold_case: bool | None) -> list[str]:
+    notes, column.fold_case = [], fold_case
+    if merged := spelling.variants(counts, fold_case):
+        column.spellings = {other: usual for usual, *others in merged for other in others}
+        for other, usual in column.spellings.items():
+            counts[usual] += counts.pop(other)
+        likewise = ", and likewise for other values" if len(merged) > 1 else ""
+        notes.append(f"In {quoted(column.name)}, {listed(merged[0])} are read as one value{likewise}.")
+    if apart := spelling.variants(counts, True):
+        notes.append(f"In {quoted(column.name)}, {listed(apart[0])} differ only in case and are kept apart.")
+    return notes
+
+
+def _reason_to_leave_out(column: Column, unnamed: bool, tally: Tally) -> str | None:
+    filled = tally.rows - tally.missing
+    if not filled:
+        return "empty"
+    if column.distinct == 1 and not column.missing:
+        return "the same in every row"
+    if column.type == "date":
+        return "a date"
+    if column.type != "number":
+        if filled >= 8 and column.distinct == filled:
+            return "different in every row, like an identifier"
+        return "free text or identifiers" if column.type == "text" else None
+    if not tally.whole or filled < 5:
+        return None
+    variety = len(np.unique(tally.sample)) / len(tally.sample)
+    dense = tally.most - tally.least < 5 * filled
+    counting = tally.unit_steps >= 0.9 * (filled - 1) and variety > 0.25 and (filled >= 20 or variety == 1)
+    shuffled = variety == 1 and tally.most - tally.least == filled - 1
+    if counting or (filled >= 20 and (shuffled or (dense and tally.rises == filled - 1))):
+        return "a row number"
+    return "an identifier" if variety > 0.5 and (unnamed or IDENTIFIER.search(column.name)) else None
+
+
+def suggest_target(columns: list[Column], rows: int) -> str:
+    """A column with a telling name, or else the last, or else the first, among those that hold classes."""
+    candidates = [
+        column
+        for column in columns
+        if not column.left_out
+        and 2 <= (column.distinct or 0) <= max(2, min(100 if column.type == "category" else 30, rows / 2))
+        and (column.type == "category" or column.whole)
+    ]
+    last = columns[-1]
+    if last.name.casefold() in SURE_TARGETS | LIKELY_TARGETS | {"class"} or not candidates:
+        return last.name
+    for names in (SURE_TARGETS, LIKELY_TARGETS, set() if last.distinct == 2 else {"class"}):
+        for column in reversed(candidates):
+            if column.name.casefold() in names:
+                return column.name
+    return columns[0].name if last not in candidates and columns[0] in candidates else candidates[-1].name

@@ -1,0 +1,26 @@
+"""Writes CSV that is safe to open in a spreadsheet."""
+
+from collections.abc import Iterable
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from webapp.tables import numbers
+
+
+def _defused(values: pa.Array) -> pa.Array:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe; numbers stay as they are."""
+    if not pa.types.is_string(values.type):
+        return values
+    formula = pc.match_substring_regex(values, r"^\s*[=+\-@＝＋－＠]|^[\t\r]")
+    formula = pc.and_not(formula, pc.match_substring_regex(values, numbers.GRAMMARS[None]))
+    return pc.if_else(formula, pc.binary_join_element_wise("'", values, ""), values)
+
+
+def write_csv(names: list[str], blocks: Iterable[list[pa.Array]], out: IO[bytes]) -> None:
+    header = _defused(pa.array(names, pa.string())).to_pylist()
+    for at, block in enumerate(blocks):
+        batch = pa.record_batch([_defused(values) for values in block], header)
+        pyarrow.csv.write_csv(batch, out, pyarrow.csv.WriteOptions(include_header=at == 0))

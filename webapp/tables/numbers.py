@@ -1,0 +1,93 @@
+"""Numbers as people write them: decimal commas, thousands separators, percent and currency signs."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_SPACE = " \u00a0\u202f"
+_SIGN = f"[{_SPACE}]*(?:US\\$|R\\$|[$€£¥￥₹%])[{_SPACE}]*"
+DASHES = ["-", "–", "—"]
+
+
+def _grammar(decimal: str, grouping: str) -> str:
+    whole = f"(?:[1-9][0-9]{{0,2}}(?:[{grouping}{_SPACE}'’][0-9]{{2,3}})*[{grouping}{_SPACE}'’][0-9]{{3}}|[0-9]+)"
+    return f"^[+-]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]{{1,3}})?$"
+
+
+GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", "."), None: _grammar(".", "")}
+"""By decimal mark. With none known, a comma is never read."""
+
+
+class Evidence(NamedTuple):
+    """How many cells are numbers only with a decimal point, only with a comma, or with either."""
+
+    point: int
+    comma: int
+    either: int
+    two_readings: str | None
+    """A cell, such as 1,234, whose value depends on the mark."""
+
+    @property
+    def mark(self) -> str | None:
+        return "," if self.comma > self.point else "." if self.point else None
+
+    @property
+    def numbers(self) -> int:
+        return self.either + max(self.point, self.comma)
+
+
+def _undecorated(cells: pa.Array) -> pa.Array:
+    if pc.string_is_ascii(cells).false_count:
+        cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
+    cells = pc.replace_substring_regex(cells, _SIGN, "")
+    return pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$", r"-\1\2")  # accountants' negatives
+
+
+def evidence(cells: pa.Array) -> Evidence:
+    bare = _undecorated(cells.drop_null())
+    point, comma = (pc.match_substring_regex(bare, GRAMMARS[mark]) for mark in ".,")
+    either = bare.filter(pc.and_(point, comma))
+    marked = either.filter(pc.match_substring_regex(either, "[.,]"))
+    example = marked[0].as_py() if len(marked) else None
+    return Evidence(point.true_count - len(either), comma.true_count - len(either), len(either), example)
+
+
+def parse_plain(cells: pa.Array) -> pa.Array | None:
+    """The fast way, for a column of bare finite numbers; None for any other."""
+    try:
+        pc.cast(cells.slice(0, 50), pa.float64())  # a cast that fails is slow, so fail on few cells
+        values = pc.cast(cells, pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return None if pc.is_finite(values).false_count else values
+
+
+def parse(cells: pa.Array, decimal: str | None) -> pa.Array:
+    """Trimmed cells as floats, with a null for each that is not a number."""
+    if decimal != "," and (values := parse_plain(cells)) is not None:
+        return values
+    bare = _undecorated(cells)
+    bare = pc.if_else(pc.match_substring_regex(bare, GRAMMARS[decimal]), bare, None)
+    bare = pc.replace_substring_regex(bare, f"[{'.' if decimal == ',' else ','}{_SPACE}'’]", "")
+    values = pc.cast(pc.replace_substring(bare, ",", "."), pa.float64())
+    return pc.if_else(pc.is_finite(values), values, None)
+
+
+_ANY_NUMBER = re.compile(f"{GRAMMARS['.']}|{GRAMMARS[',']}")
+
+
+def is_number(cell: str) -> bool:
+    return bool(_ANY_NUMBER.match(re.sub(_SIGN, "", cell.strip()).replace("−", "-").strip("()")))
+
+
+def label(value: float) -> str:
+    """A number as a class or category: 1.0 and 1 are the same one."""
+    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
+
+
+def floats(values: pa.Array) -> np.ndarray:
+    """With NaN for each null."""
+    return np.asarray(values.to_numpy(zero_copy_only=False))

@@ -1,0 +1,76 @@
+"""Finds rows that are not data: units, a repeated header, totals, or words among numbers."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webapp.errors import Unreadable, counted, quoted
+from webapp.tables import numbers
+from webapp.tables.cells import Cells
+from webapp.tables.options import ReadOptions
+from webapp.tables.tally import Tally
+
+TOTAL = re.compile(r"(grand |sub)?totals?( général)?:?|sum|summe|gesamt|somme|average|mean|合計|総計|平均", re.IGNORECASE)
+
+
+def _refusal(cells: Cells, row: int, what: str, otherwise: str = "") -> Unreadable:
+    return Unreadable(
+        f"Line {cells.line_of(row)} {what}. Remove it, or list it under lines to ignore{otherwise}.",
+        field="ignore_lines",
+    )
+
+
+def check_units(cells: Cells, block: list[pa.Array], options: ReadOptions) -> None:
+    """The first row holds words, or nothing, wherever the rows below hold numbers."""
+    absent = {"", *options.missing, *numbers.DASHES}
+    if {column[0].as_py().strip() for column in block} <= {"", *numbers.DASHES}:
+        raise _refusal(cells, 0, "holds only dashes, like a row of units")
+    firsts = []
+    for column in block:
+        first, *below = (cell.strip() for cell in column[:12].to_pylist())
+        below = [cell for cell in below if cell not in absent]
+        if len(below) >= 3 and sum(map(numbers.is_number, below)) >= 0.8 * len(below) and first not in absent:
+            firsts.append(first)
+    words = [first for first in firsts if not numbers.is_number(first)]
+    if words and len(words) > len(firsts) / 2 and (len(words) > 1 or words[0][0] in "([") and not options.types:
+        raise _refusal(cells, 0, f"looks like units or a second header ({quoted(words[0])}), not data")
+
+
+def check_repeated_header(cells: Cells, block: list[pa.Array], first_row: int) -> None:
+    named = [(name, column) for name, column in zip(cells.layout.names, block, strict=True) if name]
+    if len(named) < 2 or all(numbers.is_number(name) for name, _ in named) or not cells.layout.header:
+        return
+    same = pa.scalar(True)
+    for name, column in named:
+        same = pc.and_(same, pc.equal(pc.utf8_trim_whitespace(column), name))
+        if not same.true_count:
+            return
+    raise _refusal(cells, first_row + pc.index(same, True).as_py(), "repeats the header")
+
+
+def check_totals(cells: Cells, last_row: list[str], tallies: list[Tally]) -> None:
+    rows = tallies[0].rows
+    labelled = any(
+        TOTAL.fullmatch(cell.strip()) and (tally.counts or {}).get(cell.strip(), 1) == 1
+        for cell, tally in zip(last_row, tallies, strict=True)
+    )
+    measured = [tally for tally in tallies if tally.plan.type == "number" and tally.least < tally.most]
+    sums = sum(
+        bool(tally.last and np.isclose(tally.total, 2 * tally.last, rtol=1e-4, atol=0))
+        and np.count_nonzero(tally.sample) > 3
+        for tally in measured
+    )
+    if (labelled and rows > 2 and (sums or measured or len(tallies) < 3)) or sums > max(1, len(measured) / 2):
+        raise _refusal(cells, rows - 1, "looks like a row of totals", "; if it is data, choose to keep totals")
+
+
+def stray_words(cells: Cells, name: str, tally: Tally) -> Unreadable:
+    row, cell = tally.strays[0]
+    others = f", and {counted(tally.stray_count - 1, 'more cell')} like it" if tally.stray_count > 1 else ""
+    return Unreadable(
+        f"The column {quoted(name)} holds numbers, but line {cells.line_of(row)} has {quoted(cell)}{others}. "
+        "Correct the file, add that to the marks of a missing value, or set the column's type.",
+        field="missing",
+    )

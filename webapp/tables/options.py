@@ -1,0 +1,50 @@
+"""What a user can say about how a file should be read."""
+
+import io
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+ColumnType = Literal["number", "category", "date", "text"]
+MISSING = ["NA", "N/A", "n/a", "?", "NaN", "nan", "NULL", "null", "#N/A"]
+SPACES, LIBSVM = "spaces", "libsvm"
+
+
+class ReadOptions(BaseModel):
+    """Whatever is left out is worked out from the file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    encoding: str | None = Field(None, max_length=40, description="A Python codec name, such as `cp1251`.")
+    delimiter: str | None = Field(None, description="One character, `tab`, `spaces` or `libsvm`.")
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = Field(None, description="Whether the table's first line holds column names.")
+    skip_rows: int | None = Field(None, ge=0, le=10_000, description="Lines above the table.")
+    ignore_lines: list[Annotated[int, Field(ge=1, le=10**9)]] = Field(
+        [], max_length=1000, description="Lines of the file to leave out, counted from 1."
+    )
+    missing: list[Annotated[str, Field(max_length=100)]] = Field(
+        MISSING, max_length=100, description="What marks a missing value, besides a blank."
+    )
+    fold_case: bool | None = Field(
+        None, description="Merge values that differ only in case. By default, all but codes of one or two letters."
+    )
+    types: dict[str, ColumnType] = Field({}, description="Column types. `number` reads any words as missing.")
+    keep_totals: bool = Field(False, description="Keep a last row that looks like a row of totals.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), name or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError("not a known text encoding. Try utf-8, cp1252, cp1251 or gb18030") from None
+        return name or None
+
+    @field_validator("delimiter")
+    @classmethod
+    def _known_delimiter(cls, delimiter: str | None) -> str | None:
+        delimiter = {"tab": "\t", "\\t": "\t", " ": SPACES}.get(delimiter or "", delimiter)
+        if delimiter in (None, SPACES, LIBSVM, "\t") or (len(delimiter) == 1 and '"' != delimiter and " " < delimiter <= "~"):
+            return delimiter
+        raise ValueError("give one character, or tab, spaces or libsvm")

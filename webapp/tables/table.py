@@ -1,0 +1,48 @@
+"""A stored table, read a column or a block of rows at a time."""
+
+from collections.abc import Iterator
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from webapp.errors import require_format
+from webapp.tables.columns import Column
+
+FORMAT, FORMAT_KEY = 1, b"marginlab.format"
+HELD_CELLS = 10_000_000  # a table this small is read once and kept
+BLOCK_CELLS = 1_000_000
+
+Block = dict[str, pa.Array]
+
+
+class Table:
+    """Number columns are float64 and the rest text, in their usual spelling; missing values are null."""
+
+    def __init__(self, source: IO[bytes] | str, columns: list[Column]) -> None:
+        self._file = pq.ParquetFile(source, pre_buffer=False)
+        require_format("table", int(self._file.schema_arrow.metadata[FORMAT_KEY]), FORMAT)
+        self.columns = {column.name: column for column in columns}
+        self.rows: int = self._file.metadata.num_rows
+        self._held = self._file.read(use_threads=False) if self.rows * len(columns) <= HELD_CELLS else None
+
+    def column(self, name: str) -> pa.Array:
+        source = self._file.read([name], use_threads=False) if self._held is None else self._held
+        return self._respelled(name, source.column(name).combine_chunks())
+
+    def blocks(self, names: list[str], width: int = 1) -> Iterator[Block]:
+        """Successive rows, few enough that they stay small once encoded to `width` features."""
+        rows = BLOCK_CELLS // max(width, len(names)) + 1
+        groups = [self._held] if self._held is not None else (
+            self._file.read_row_group(at, names, use_threads=False) for at in range(self._file.num_row_groups)
+        )
+        for group in groups:
+            for batch in group.select(names).to_batches(rows):
+                yield {name: self._respelled(name, values) for name, values in zip(names, batch.columns, strict=True)}
+
+    def _respelled(self, name: str, values: pa.Array) -> pa.Array:
+        if not (spellings := self.columns[name].spellings):
+            return values
+        usual = pa.array(list(spellings.values())).take(pc.index_in(values, pa.array(list(spellings))))
+        return pc.coalesce(usual, values)

@@ -1,0 +1,115 @@
+"""Cross-validation over a grid of parameters, one fold at a time."""
+
+import math
+import time
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from solvers import Declined, NotSeparable, OnlineSolver, batch_host
+from solvers.classifier import Classifier, winners
+from webapp import limits
+from webapp.errors import TooLarge, UserError
+from webapp.tables.table import Table
+from webapp.training import data as rows
+from webapp.training import result
+from webapp.training.data import Data
+from webapp.training.online import Lesson
+from webapp.training.outcome import Progress
+from webapp.training.settings import SearchSettings, build_solver
+
+Scores = list[float | None]
+"""One for each point of the grid; None where the solver declined, failed or ran out of time."""
+
+
+def resolve_grid(settings: SearchSettings, width: int) -> dict[str, list[Any]]:
+    """The user's grid or the solver's, checked, with numbers in rising order."""
+    grid = settings.grid
+    if grid is None:
+        grid = build_solver(settings.solver, settings.parameters).search_space(width)
+    if (size := math.prod(map(len, grid.values()))) > limits.GRID_POINTS:
+        raise TooLarge(f"The grid has {size:,} settings, over the limit of {limits.GRID_POINTS}.", field="grid")
+    checked = {}
+    for name, values in grid.items():
+        solvers = [build_solver(settings.solver, settings.parameters | {name: value}, "grid") for value in values]
+        distinct = list(dict.fromkeys(solver.model_dump(mode="json")[name] for solver in solvers))
+        checked[name] = sorted(distinct) if all(isinstance(value, int | float) for value in distinct) else distinct
+    return checked
+
+
+def points(grid: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """Neighbours differ in the first parameter, by name, along which a solver can start from its last answer."""
+    names = sorted(grid)
+    return [dict(zip(names, values[::-1], strict=True)) for values in product(*(grid[name] for name in names[::-1]))]
+
+
+def score_fold(table: Table, settings: SearchSettings, fold: int, progress: Progress) -> Scores:
+    data, grid = _fold(table, settings, fold), settings.grid or {}
+    deadline, candidates = time.monotonic() + settings.time_limit, points(grid)
+    chain = len(grid[min(grid)]) if grid else 1
+    scores: Scores = []
+    earlier = None
+
+    def report(share: float) -> None:
+        progress((len(scores) + share) / len(candidates), live=lambda: {"scores": scores})
+
+    for at, point in enumerate(candidates):
+        solver, classifier = build_solver(settings.solver, settings.parameters | point), None
+        try:
+            if time.monotonic() > deadline:
+                pass
+            elif isinstance(solver, OnlineSolver):
+                classifier = _learn(solver, data, settings, deadline, report)
+            else:
+                earlier = batch_host.train(
+                    solver,
+                    data.train.X,
+                    data.train.labels,
+                    data.class_weights[data.train.labels],
+                    time_limit=(deadline - time.monotonic()) / min(4, len(candidates) - at),
+                    progress=report,
+                    earlier=earlier if at % chain else None,
+                )
+                classifier = None if earlier.reason else earlier.classifier
+        except (Declined, NotSeparable):
+            earlier = None
+        scores.append(None if classifier is None else _score(classifier, data, settings))
+    return scores
+
+
+def _fold(table: Table, settings: SearchSettings, fold: int) -> Data:
+    """Folds are cut from the training rows alone. A class of one row is always trained on."""
+    train, _, _ = rows.split(table, settings)
+    order = np.random.default_rng(settings.seed).permutation(len(train))
+    labels, sizes = train.labels[order], np.bincount(train.labels)
+    turn = rows.rank_in_class(labels) + (np.cumsum(sizes) - sizes)[labels]
+    held = np.zeros(len(train), bool)
+    held[order] = (turn % settings.folds == fold) & (sizes[labels] > 1)
+    if not held.any():
+        raise UserError(f"There are too few training rows for {settings.folds} folds. Use fewer.", field="folds")
+    return rows.encode(table, train.take(~held), table, train.take(held), settings)
+
+
+def _learn(solver: OnlineSolver, data: Data, settings: SearchSettings, deadline: float, report: Any) -> Classifier | None:
+    lesson = Lesson(solver.resolve(data.train.X), data, deadline)
+    for epoch in range(solver.epochs):
+        for _ in lesson.feed(lesson.order(settings.shuffle, settings.seed, epoch)):
+            report(epoch / solver.epochs)
+    return None if lesson.cut_short else lesson.learner.classifier()
+
+
+def _score(classifier: Classifier, data: Data, settings: SearchSettings) -> float:
+    found = result.score(data.test.labels, winners(classifier.scores(data.test.X)), data.classes, data.classes)
+    return found.balanced_accuracy if settings.class_weight == "balanced" else found.accuracy
+
+
+def summarise(grid: dict[str, list[Any]], folds: list[Scores]) -> list[dict[str, Any]]:
+    """Each point's mean and spread over the folds that have reached it; no score if it failed in any."""
+    table = []
+    for at, point in enumerate(points(grid)):
+        reached = [scores[at] for scores in folds if at < len(scores)]
+        known = [] if None in reached else [score for score in reached if score is not None]
+        mean, spread = (float(np.mean(known)), float(np.std(known))) if known else (None, None)
+        table.append({"parameters": point, "score": mean, "spread": spread, "folds": len(known)})
+    return table
