@@ -43,6 +43,10 @@ class Classifier:
         step = BLOCK_SCORES // len(self.models) + 1
         return np.concatenate([self._combine(self._decide(X[at : at + step])) for at in range(0, max(1, len(X)), step)])
 
+    def model_scores(self, X: Array) -> Array:
+        """One row of scores for each two-class model."""
+        return self._decide(X)
+
     def _combine(self, parts: Array) -> Array:
         if self.n_classes == 2:
             return np.asarray(parts[0])

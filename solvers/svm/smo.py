@@ -99,7 +99,9 @@ class _Descent:
     def _shrink(self, floor: float, ceiling: float) -> None:
         if len(self.rows) <= FRESH * 2:
             return
-        idle = ((self.beta == self.low) & (self.residual < ceiling)) | ((self.beta == self.high) & (self.residual > floor))
+        idle = ((self.beta == self.low) & (self.residual < ceiling)) | (
+            (self.beta == self.high) & (self.residual > floor)
+        )
         idle[self.block] = False
         if np.count_nonzero(idle) < len(idle) / 5:
             return

@@ -32,7 +32,9 @@ def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
     }
     titles = [*map(style.text, axes), "", ""]
     caption = "The mean score on held-out folds of the training rows; deeper blue is better."
-    return style.figure([heatmap], caption, style.named_axis(titles[0], _ticks(across)), style.named_axis(titles[1], _ticks(up)))
+    return style.figure(
+        [heatmap], caption, style.named_axis(titles[0], _ticks(across)), style.named_axis(titles[1], _ticks(up))
+    )
 
 
 def _ticks(values: list[Any]) -> list[str]:

@@ -9,7 +9,9 @@ from webapp.training.curve import Curve
 
 
 def _band(name: str, x: list[float], low: list[float], high: list[float], shade: str) -> Trace:
-    return style.line(name, x + x[::-1], low + high[::-1], shade, width=0, fill="toself", fillcolor=shade, hoverinfo="skip")
+    return style.line(
+        name, x + x[::-1], low + high[::-1], shade, width=0, fill="toself", fillcolor=shade, hoverinfo="skip"
+    )
 
 
 def accuracy(curve: Curve, records: dict[str, Any] | None = None) -> Figure:
@@ -22,7 +24,9 @@ def accuracy(curve: Curve, records: dict[str, Any] | None = None) -> Figure:
         extremes = series["lowest"][full:], series["highest"][full:]
         data.append(_band(f"Range over any {curve.window} rows", rows[full:], *extremes, style.faded(amber, 0.2)))
     if band := records.get("band"):
-        data.append(_band(f"{band['orders']} row orders", rows, band["low"], band["high"], style.faded(style.ACCENT, 0.2)))
+        data.append(
+            _band(f"{band['orders']} row orders", rows, band["low"], band["high"], style.faded(style.ACCENT, 0.2))
+        )
     data += [
         style.line("Recent", rows[full:], series["recent"][full:], amber, width=1.2),
         style.line("Commonest class so far", rows, series["baseline"], style.MUTED, "dot", 1.5),

@@ -29,10 +29,16 @@ def _contest(subject: Subject, view: View) -> Contest:
     names, everything = [style.text(name, 24) for name in subject.classes], np.ones(len(X), bool)
     own_side = "Across is the model's own score, so every row is on its true side of the solid line."
     if len(names) == 2:
-        return Contest(subject.scores, labels == 1, everything, f"← {names[0]}  ·  score  ·  {names[1]} →", own_side, (0, 1))
+        return Contest(
+            subject.scores, labels == 1, everything, f"← {names[0]}  ·  score  ·  {names[1]} →", own_side, (0, 1)
+        )
     if view.focus is None:
-        caption = "Across is how far a row's own class leads its nearest rival: rows left of the solid line are mistakes."
-        return Contest(lead(subject.classifier, X, labels), everything, everything, "← wrong  ·  lead  ·  right →", caption)
+        caption = (
+            "Across is how far a row's own class leads its nearest rival: rows left of the solid line are mistakes."
+        )
+        return Contest(
+            lead(subject.classifier, X, labels), everything, everything, "← wrong  ·  lead  ·  right →", caption
+        )
     focus, duels = subject.number(view.focus, "focus"), pairs(len(names))
     if view.against is None:
         scores, title = lead(subject.classifier, X, np.full(len(X), focus)), f"← others  ·  score  ·  {names[focus]} →"
@@ -48,7 +54,9 @@ def _contest(subject: Subject, view: View) -> Contest:
         scores = subject.scores[:, focus] - subject.scores[:, other]
     title, shown = f"← {names[other]}  ·  score  ·  {names[focus]} →", np.isin(labels, (focus, other))
     caption = "Across is the model's score for this pair of classes alone."
-    return Contest(scores, labels == focus, shown if shown.any() else everything, title, caption, (other, focus), [duel])
+    return Contest(
+        scores, labels == focus, shown if shown.any() else everything, title, caption, (other, focus), [duel]
+    )
 
 
 def remaining_direction(subject: Subject, scores: Array, shown: Array) -> tuple[Array, dict[str, Any]]:
@@ -65,11 +73,16 @@ def remaining_direction(subject: Subject, scores: Array, shown: Array) -> tuple[
     heights = rest @ direction * np.sign(direction[strongest])
     title = f"Main remaining direction (most of all {style.text(subject.encoder.labels[strongest], 24)})"
     if len(np.unique(heights.round(6))) < len(heights) / 3:  # categories put many rows on one spot
-        heights, title = heights + random.normal(size=len(X)) * (0.04 * np.ptp(heights) + 1e-3), "Main remaining direction, jittered"
+        heights, title = (
+            heights + random.normal(size=len(X)) * (0.04 * np.ptp(heights) + 1e-3),
+            "Main remaining direction, jittered",
+        )
     return heights, style.axis(title, range=points.padded(heights[shown]), showgrid=False)
 
 
-def shapes(subject: Subject, sides: tuple[int | None, int | None], reach: list[float], margin: bool) -> list[dict[str, Any]]:
+def shapes(
+    subject: Subject, sides: tuple[int | None, int | None], reach: list[float], margin: bool
+) -> list[dict[str, Any]]:
     upright = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     shades = [style.MUTED if side is None else style.colour(subject.position(side)) for side in sides]
     halves = [

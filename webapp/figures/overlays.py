@@ -32,7 +32,9 @@ def roc(runs: Named) -> Figure:
         if len(subject.classes) == 2
         for curve in subject.evidence.records["rankings"]
     ]
-    return style.figure(data, "The nearer a curve is to the top left, the better that model ranks rows.", *ranking.roc_axes())
+    return style.figure(
+        data, "The nearer a curve is to the top left, the better that model ranks rows.", *ranking.roc_axes()
+    )
 
 
 KINDS: dict[str, Callable[[Named], Figure]] = {"online-accuracy": online_accuracy, "roc": roc}

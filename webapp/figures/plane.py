@@ -65,7 +65,9 @@ class Plane:
 
     def axes(self) -> tuple[dict[str, Any], dict[str, Any]]:
         features = self.subject.encoder.numeric()
-        titles = [style.text(features[at].name) + " (days since 1970)" * bool(features[at].date_format) for at in self.columns]
+        titles = [
+            style.text(features[at].name) + " (days since 1970)" * bool(features[at].date_format) for at in self.columns
+        ]
         x, y = (points.padded(values) for values in self.coordinates())
         vertical = style.axis(titles[-1], range=y, showgrid=False, visible=len(titles) == 2)
         return style.axis(titles[0], range=x, showgrid=False), vertical

@@ -8,7 +8,9 @@ from webapp.figures.style import Trace
 from webapp.figures.subject import Subject
 
 
-def traces(subject: Subject, x: Array, y: Array, shown: Array, wrong: Array, models: list[int] | None = None) -> list[Trace]:
+def traces(
+    subject: Subject, x: Array, y: Array, shown: Array, wrong: Array, models: list[int] | None = None
+) -> list[Trace]:
     """`shown` and `wrong` are masks over the sample; `models` limits whose support vectors are ringed."""
     arrays = subject.evidence.arrays
     size = float(np.interp(np.count_nonzero(shown), [150, 2000], [8, 5]))
@@ -17,7 +19,9 @@ def traces(subject: Subject, x: Array, y: Array, shown: Array, wrong: Array, mod
     def scatter(name: str, mask: Array, marker: dict[str, object], **more: object) -> list[Trace]:
         mask = mask & shown
         where = {"x": xs[mask].tolist(), "y": ys[mask].tolist(), "customdata": arrays["row"][mask].tolist()}
-        return [{"type": "scatter", "mode": "markers", "name": name, "marker": marker, **where, **more}] * bool(mask.any())
+        return [{"type": "scatter", "mode": "markers", "name": name, "marker": marker, **where, **more}] * bool(
+            mask.any()
+        )
 
     result = []
     for label in sorted(range(len(subject.classes)), key=subject.position):

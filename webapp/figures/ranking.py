@@ -30,5 +30,9 @@ def roc(subject: Subject) -> Figure:
 def precision_recall(subject: Subject) -> Figure:
     rankings = subject.evidence.records["rankings"]
     data = [_curve(subject, each, each["true"], each["precision"], "average_precision") for each in rankings]
-    caption = "Nearer the top right is better: finding more of a class costs precision. The legend gives average precision."
-    return style.figure(data, caption, style.share_axis("Found (recall)", range=UNIT), style.share_axis("Precision", range=UNIT))
+    caption = (
+        "Nearer the top right is better: finding more of a class costs precision. The legend gives average precision."
+    )
+    return style.figure(
+        data, caption, style.share_axis("Found (recall)", range=UNIT), style.share_axis("Precision", range=UNIT)
+    )

@@ -35,7 +35,11 @@ def draw(subject: Subject) -> Figure:
         figure = style.figure(
             drawn[-1],
             "Drag the slider to see on which side the model put each row after so many rows of learning.",
-            style.axis("Score, relative to the largest" if count == 2 else "← wrong  ·  lead  ·  right →", range=[-1.05, 1.05], showgrid=False),
+            style.axis(
+                "Score, relative to the largest" if count == 2 else "← wrong  ·  lead  ·  right →",
+                range=[-1.05, 1.05],
+                showgrid=False,
+            ),
             vertical,
             shapes=margin_view.shapes(subject, sides, [-1.05, 1.05], margin=False),
         )

@@ -32,7 +32,9 @@ def faded(solid: str, opacity: float) -> str:
 def text(value: object, longest: int = 40) -> str:
     """A user's words, safe in Plotly's pseudo-HTML and in its hover templates."""
     words = str(value)
-    return html.escape(words if len(words) <= longest else words[: longest - 1] + "…", quote=False).replace("%", "&#37;")
+    return html.escape(words if len(words) <= longest else words[: longest - 1] + "…", quote=False).replace(
+        "%", "&#37;"
+    )
 
 
 def rounded(values: Array, digits: int = 5) -> Any:

@@ -1,6 +1,7 @@
 """A finished run, as the figures see it."""
 
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import Field
 from solvers.classifier import Classifier, pairs, winners
 from solvers.models import Array
 from webapp.errors import UserError, listed, quoted
-from webapp.tables.encoding import Encoder
+from webapp.tables.encoding import CategoryFeature, Encoder
 from webapp.training.evidence import Evidence
 from webapp.training.predictor import Predictor
 from webapp.training.result import Result
@@ -59,6 +60,28 @@ class Subject:
     @cached_property
     def predicted(self) -> Array:
         return winners(self.scores)
+
+    @cached_property
+    def numbers_by_promise(self) -> list[str]:
+        """The number features, beginning with those that best tell the predicted classes apart."""
+        X, numeric = self.evidence.arrays["X"], self.encoder.numeric()
+        spread = np.array([X[self.predicted == label].mean(axis=0) for label in np.unique(self.predicted)]).std(axis=0)
+        promise = spread / np.maximum(X.std(axis=0), 1e-300)
+        return [numeric[column].name for column in sorted(numeric, key=lambda column: -promise[column])]
+
+    def typical_row(self) -> dict[str, str]:
+        """Each feature's usual value, as a user would type it."""
+        centre, scale = self.encoder.units()
+        typical, row = centre + scale * self.evidence.arrays["typical"], {}
+        for feature, span in zip(self.encoder.features, self.encoder.spans, strict=True):
+            if isinstance(feature, CategoryFeature):
+                row[feature.name] = [*feature.categories, "", ""][int(typical[span].argmax())]
+            elif feature.date_format:
+                row[feature.name] = f"{date(1970, 1, 1) + timedelta(int(typical[span.start])):{feature.date_format}}"
+            else:
+                value = round(typical[span.start] / feature.scale, 9) * feature.scale
+                row[feature.name] = f"{value:.7g}".replace(".", feature.decimal or ".")
+        return row
 
     def position(self, label: int) -> int:
         """A class's place in sorted order, which fixes its colour and marker."""

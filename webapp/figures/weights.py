@@ -45,5 +45,7 @@ def _by_class(subject: Subject) -> Array:
     weights, count = np.stack([model.weights for model in subject.classifier.linear_models()]), len(subject.classes)
     if count == 2 or subject.classifier.scheme == "one-against-rest":
         return weights
-    sides = np.array([[(label == positive) - (label == negative) for negative, positive in pairs(count)] for label in range(count)])
+    sides = np.array(
+        [[(label == positive) - (label == negative) for negative, positive in pairs(count)] for label in range(count)]
+    )
     return np.asarray(sides @ weights / (count - 1))

@@ -50,7 +50,9 @@ def unique_names(names: list[str]) -> list[str]:
     return list(result)
 
 
-def describe(name: str, unnamed: bool, tally: Tally, sample: pa.Array, options: ReadOptions) -> tuple[Column, list[str]]:
+def describe(
+    name: str, unnamed: bool, tally: Tally, sample: pa.Array, options: ReadOptions
+) -> tuple[Column, list[str]]:
     """The column, and what the user should be told about it. `unnamed` marks a column of row names."""
     column = Column(name=name, type=tally.plan.type, missing=tally.missing, decimal=tally.plan.decimal)
     counts, filled = tally.counts, tally.rows - tally.missing
@@ -63,7 +65,7 @@ def describe(name: str, unnamed: bool, tally: Tally, sample: pa.Array, options: 
     elif column.type == "date":
         column.date_format = dates.format_of(sample)
     elif column.type == "category":
-        if name not in options.types and (counts is None or len(counts) > max(20, filled / 2)):
+        if options.types.get(name) != "category" and (counts is None or len(counts) > max(20, filled / 2)):
             column.type = "text"
         elif counts is not None:
             notes += _merge_spellings(column, counts, options.fold_case)

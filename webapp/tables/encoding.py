@@ -1,7 +1,7 @@
 """From columns to a matrix: imputing, scaling and one-hot encoding, all fitted on training rows."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -112,7 +112,9 @@ class CategoryFeature(BaseModel):
             rule = "counted with the rare ones" if self.other else "given no category"
             remarks[self.name, f"not among the model's categories, and {rule}"] += int((positions == -1).sum())
         if blank.any():
-            remarks[self.name, "missing, and given " + ("a category of its own" if self.missing else "no category")] += int(blank.sum())
+            remarks[
+                self.name, "missing, and given " + ("a category of its own" if self.missing else "no category")
+            ] += int(blank.sum())
         if self.other:
             positions[positions == -1] = len(self.categories)
         if self.missing:
@@ -125,7 +127,9 @@ def locate(values: pa.Array, vocabulary: spelling.Vocabulary) -> tuple[Array, li
     coded = values.dictionary_encode()
     distinct = [value if isinstance(value, str) else numbers.label(value) for value in coded.dictionary.to_pylist()]
     found = [vocabulary.find(value) for value in distinct]
-    found = [-2 if at < 0 and value.strip() in ("", *MISSING) else at for value, at in zip(distinct, found, strict=True)]
+    found = [
+        -2 if at < 0 and value.strip() in ("", *MISSING) else at for value, at in zip(distinct, found, strict=True)
+    ]
     positions = np.array([*found, -2], np.int32)[coded.indices.fill_null(len(found)).to_numpy()]
     return positions, [value for value, at in zip(distinct, found, strict=True) if at == -1]
 
@@ -167,7 +171,7 @@ class Encoder(BaseModel):
             centre[at], scale[at] = feature.centre, feature.scale
         return centre, scale
 
-    def require(self, present: Mapping[str, object], source: str) -> None:
+    def require(self, present: Container[str], source: str) -> None:
         if absent := [name for name in self.names if name not in present]:
             raise UserError(f"{source} lacks the column {listed(absent)}, which the model needs. Add it.")
 

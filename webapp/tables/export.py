@@ -19,8 +19,8 @@ def _defused(values: pa.Array) -> pa.Array:
     return pc.if_else(formula, pc.binary_join_element_wise("'", values, ""), values)
 
 
-def write_csv(names: list[str], blocks: Iterable[list[pa.Array]], out: IO[bytes]) -> None:
-    header = _defused(pa.array(names, pa.string())).to_pylist()
+def write_csv(blocks: Iterable[dict[str, pa.Array]], out: IO[bytes]) -> None:
     for at, block in enumerate(blocks):
-        batch = pa.record_batch([_defused(values) for values in block], header)
+        header = _defused(pa.array(list(block), pa.string())).to_pylist()
+        batch = pa.record_batch([_defused(values) for values in block.values()], header)
         pyarrow.csv.write_csv(batch, out, pyarrow.csv.WriteOptions(include_header=at == 0))

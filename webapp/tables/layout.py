@@ -35,7 +35,9 @@ def detect(path: Path, options: ReadOptions) -> Layout:
     if delimiter == LIBSVM or (delimiter is None and libsvm.recognise(lines[skip:])):
         return Layout(LIBSVM, skip, False, libsvm.column_names(path, skip), skip)
 
-    found = {mark: _records(lines, mark, skip, options) for mark in ([delimiter] if delimiter else [*DELIMITERS, SPACES])}
+    found = {
+        mark: _records(lines, mark, skip, options) for mark in ([delimiter] if delimiter else [*DELIMITERS, SPACES])
+    }
     delimiter = delimiter or _best_delimiter(found)
     rows = found[delimiter]
     if not rows:
@@ -115,7 +117,9 @@ def _first_of_table(rows: list[Record], width: int, options: ReadOptions) -> int
         if len(row.cells) == width - 1 or _filled(row) <= max(1, width // 2):
             # A title padded to the table's width is told from a header or a row by the header below it.
             following = next((k for k, other in enumerate(below[:20]) if _filled(other) > max(1, width // 2)), None)
-            if following is not None and _is_header(below[following], below[following + 1 :], width, options, sure=_filled(row) > 1):
+            if following is not None and _is_header(
+                below[following], below[following + 1 :], width, options, sure=_filled(row) > 1
+            ):
                 continue
         if len(row.cells) == width or (len(row.cells) > width and not any(row.cells[width:])):
             return at

@@ -12,7 +12,9 @@ from webapp.tables.cells import Cells
 from webapp.tables.options import ReadOptions
 from webapp.tables.tally import Tally
 
-TOTAL = re.compile(r"(grand |sub)?totals?( général)?:?|sum|summe|gesamt|somme|average|mean|合計|総計|平均", re.IGNORECASE)
+TOTAL = re.compile(
+    r"(grand |sub)?totals?( général)?:?|sum|summe|gesamt|somme|average|mean|合計|総計|平均", re.IGNORECASE
+)
 
 
 def _refusal(cells: Cells, row: int, what: str, otherwise: str = "") -> Unreadable:
@@ -72,5 +74,5 @@ def stray_words(cells: Cells, name: str, tally: Tally) -> Unreadable:
     return Unreadable(
         f"The column {quoted(name)} holds numbers, but line {cells.line_of(row)} has {quoted(cell)}{others}. "
         "Correct the file, add that to the marks of a missing value, or set the column's type.",
-        field="missing",
+        field=f"types.{name}",
     )

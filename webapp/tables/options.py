@@ -29,7 +29,9 @@ class ReadOptions(BaseModel):
     fold_case: bool | None = Field(
         None, description="Merge values that differ only in case. By default, all but codes of one or two letters."
     )
-    types: dict[str, ColumnType] = Field({}, description="Column types. `number` reads any words as missing.")
+    types: dict[str, ColumnType | Literal["string"]] = Field(
+        {}, description="Column types. `number` reads any words as missing; `string` is `category` or `text`, as fits."
+    )
     keep_totals: bool = Field(False, description="Keep a last row that looks like a row of totals.")
 
     @field_validator("encoding")
@@ -45,6 +47,8 @@ class ReadOptions(BaseModel):
     @classmethod
     def _known_delimiter(cls, delimiter: str | None) -> str | None:
         delimiter = {"tab": "\t", "\\t": "\t", " ": SPACES}.get(delimiter or "", delimiter)
-        if delimiter in (None, SPACES, LIBSVM, "\t") or (len(delimiter) == 1 and '"' != delimiter and " " < delimiter <= "~"):
+        if delimiter in (None, SPACES, LIBSVM, "\t") or (
+            len(delimiter) == 1 and delimiter != '"' and " " < delimiter <= "~"
+        ):
             return delimiter
         raise ValueError("give one character, or tab, spaces or libsvm")

@@ -47,8 +47,8 @@ def plan(names: list[str], samples: list[pa.Array], delimiter: str, options: Rea
 
 
 def _type(name: str, sample: pa.Array, seen: numbers.Evidence, options: ReadOptions) -> Plan:
-    if name in options.types:
-        return Plan(options.types[name])
+    if given := options.types.get(name):
+        return Plan("category" if given == "string" else given)
     if dates.are_dates(sample):
         return Plan("date")
     words = len(sample) - seen.numbers

@@ -166,7 +166,11 @@ def _describe(found: _Pass, shape: layout.Layout, names: list[str], encoding: st
         target=columns.suggest_target(described, rows),
         columns=described,
         assumed=Assumed(
-            encoding=encoding, delimiter=shape.delimiter, decimal=decimal, header=shape.header, skip_rows=shape.skip_rows
+            encoding=encoding,
+            delimiter=shape.delimiter,
+            decimal=decimal,
+            header=shape.header,
+            skip_rows=shape.skip_rows,
         ),
         preview=[row[:width] for row in found.preview],
         notes=notes,

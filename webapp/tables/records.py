@@ -49,5 +49,8 @@ def _are_rows(lines: list[str], delimiter: str) -> bool:
     """Whether the lines of one quoted record are each a row like the first, swallowed by a stray quote."""
     rows = [line.replace('"', "").split(None if delimiter == SPACES else delimiter) for line in lines if line.strip()]
     numeric = [at for at, cell in enumerate(rows[0]) if numbers.is_number(cell)] if rows else []
-    alike = [len(row) == len(rows[0]) > 1 and (not numeric or any(numbers.is_number(row[at]) for at in numeric)) for row in rows[1:]]
+    alike = [
+        len(row) == len(rows[0]) > 1 and (not numeric or any(numbers.is_number(row[at]) for at in numeric))
+        for row in rows[1:]
+    ]
     return sum(alike) > len(alike) / 2

@@ -1,12 +1,13 @@
 """From JSON rows to the columns that an encoder takes."""
 
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
 from webapp import limits
 from webapp.errors import TooLarge, UserError, listed, quoted
-from webapp.tables import numbers
+from webapp.tables import numbers, records
 from webapp.tables.table import Block
 
 
@@ -20,11 +21,26 @@ def check(rows: Any, width: int = 1) -> list[dict[str, Any]]:
     return rows
 
 
+def from_text(text: str) -> list[dict[str, Any]]:
+    """Pasted rows under a header line, separated by tabs, semicolons or commas."""
+    lines = text.strip("\r\n").splitlines(keepends=True)
+    delimiter = next((mark for mark in "\t;" if lines and mark in lines[0]), ",")
+    found = list(islice(records.split(lines, delimiter), limits.REQUEST_ROWS + 2))
+    if len(found) < 2:
+        raise UserError("Paste a line of column names, and at least one row below it.", field="rows")
+    names = found[0].cells
+    if odd := next((record for record in found if len(record.cells) != len(names)), None):
+        raise UserError(f"Line {odd.line} has {len(odd.cells)} cells where the header has {len(names)}.", field="rows")
+    return [dict(zip(names, record.cells, strict=True)) for record in found[1:]]
+
+
 def to_block(rows: list[dict[str, Any]], names: list[str]) -> Block:
     try:
         return {name: _column(name, [row[name] for row in rows]) for name in names}
     except KeyError:
-        at, absent = next((at, absent) for at, row in enumerate(rows, 1) if (absent := [n for n in names if n not in row]))
+        at, absent = next(
+            (at, absent) for at, row in enumerate(rows, 1) if (absent := [n for n in names if n not in row])
+        )
         raise UserError(
             f"Row {at} lacks the column {listed(absent)}. Add it, with null if the value is unknown.", field="rows"
         ) from None
@@ -38,5 +54,7 @@ def _column(name: str, values: list[Any]) -> pa.Array:
         pass  # an integer too long for a float keeps its digits as text
     if any(isinstance(value, list | dict) for value in values):
         raise UserError(f"The column {quoted(name)} should hold numbers or text, not lists or objects.", field="rows")
-    texts = [value if value is None else numbers.label(value) if isinstance(value, float) else str(value) for value in values]
+    texts = [
+        value if value is None else numbers.label(value) if isinstance(value, float) else str(value) for value in values
+    ]
     return pa.array([text and text.strip() for text in texts], pa.string())

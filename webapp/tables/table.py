@@ -34,8 +34,10 @@ class Table:
     def blocks(self, names: list[str], width: int = 1) -> Iterator[Block]:
         """Successive rows, few enough that they stay small once encoded to `width` features."""
         rows = BLOCK_CELLS // max(width, len(names)) + 1
-        groups = [self._held] if self._held is not None else (
-            self._file.read_row_group(at, names, use_threads=False) for at in range(self._file.num_row_groups)
+        groups = (
+            [self._held]
+            if self._held is not None
+            else (self._file.read_row_group(at, names, use_threads=False) for at in range(self._file.num_row_groups))
         )
         for group in groups:
             for batch in group.select(names).to_batches(rows):

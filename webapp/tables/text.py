@@ -53,7 +53,9 @@ def _survey(source: IO[bytes], most_bytes: int) -> tuple[bytes, bool]:
                 raise Unreadable(f"This file is {what}, and upload that.")
         size += len(block)
         if size > most_bytes:
-            raise TooLarge(f"Unpacked, the file is over the limit of {most_bytes // limits.MB:,} MB. Upload fewer rows.")
+            raise TooLarge(
+                f"Unpacked, the file is over the limit of {most_bytes // limits.MB:,} MB. Upload fewer rows."
+            )
         if not sample and not block.isascii():
             sample = block + source.read(len(block) % 2 if b"\0" in block else 0)
         plain = plain and not sample and b"\0" not in block and b"\n" in block[: limits.LINE_BYTES]
@@ -83,6 +85,8 @@ def _transcode(source: IO[bytes], encoding: str, destination: Path) -> None:
                     "The file holds binary data. Upload a CSV; if this is one, choose its encoding.", field="encoding"
                 )
             if len(block) == limits.LINE_BYTES and "\n" not in block:
-                raise TooLarge(f"A line is longer than {limits.LINE_BYTES // limits.MB} MB. Put each row on its own line.")
+                raise TooLarge(
+                    f"A line is longer than {limits.LINE_BYTES // limits.MB} MB. Put each row on its own line."
+                )
             out.write(block)
             block = text.read(limits.LINE_BYTES)

@@ -45,7 +45,9 @@ def _support(trained: Trained, weights: Array) -> Support:
         beta = fit.multipliers[chosen]
         load = np.abs(beta) / weights[rows[chosen]]
         inside = (load >= load.max(initial=0) * (1 - 1e-14)) & (fit.certificate.inside_margin > 0)
-        entries.append((np.full(len(chosen), at), rows[chosen], np.abs(beta), np.sign(beta) * fit.scores[chosen], inside))
+        entries.append(
+            (np.full(len(chosen), at), rows[chosen], np.abs(beta), np.sign(beta) * fit.scores[chosen], inside)
+        )
     return Support(*map(np.concatenate, zip(*entries, strict=True)))
 
 

@@ -85,7 +85,9 @@ def rank_in_class(labels: Array) -> Array:
     """How many earlier rows have each row's class."""
     order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
     ranks = np.empty(len(labels), np.int32)
-    ranks[order] = np.arange(len(labels), dtype=np.int32) - np.repeat((np.cumsum(sizes) - sizes).astype(np.int32), sizes)
+    ranks[order] = np.arange(len(labels), dtype=np.int32) - np.repeat(
+        (np.cumsum(sizes) - sizes).astype(np.int32), sizes
+    )
     return ranks
 
 

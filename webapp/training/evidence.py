@@ -98,7 +98,9 @@ def _rankings(classifier: Classifier, part: Part, scores: Array | None) -> list[
         if truth.all() or not truth.any():
             continue
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            false, true, _ = metrics.roc_curve(truth, scores if scores.ndim == 1 else scores[:, label], drop_intermediate=False)
+            false, true, _ = metrics.roc_curve(
+                truth, scores if scores.ndim == 1 else scores[:, label], drop_intermediate=False
+            )
         share = truth.mean()
         precision = true[1:] * share / (true[1:] * share + false[1:] * (1 - share))
         kept = np.unique(np.searchsorted(false + true, np.linspace(0, 2, CURVE_POINTS)).clip(1, len(true) - 1))

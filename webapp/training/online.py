@@ -88,7 +88,11 @@ def train(solver: OnlineSolver, data: Data, settings: RunSettings, progress: Pro
     elif orders > 1:
         curves = [curve, *_other_orders(solver, data, lesson.deadline, seed, orders, progress)]
         accuracies = np.array([each.series()["cumulative"] for each in curves]).round(4)
-        outcome.records["band"] = {"orders": len(curves), "low": accuracies.min(0).tolist(), "high": accuracies.max(0).tolist()}
+        outcome.records["band"] = {
+            "orders": len(curves),
+            "low": accuracies.min(0).tolist(),
+            "high": accuracies.max(0).tolist(),
+        }
     return outcome
 
 
@@ -111,7 +115,9 @@ def _empty_curve(data: Data) -> Curve:
 
 def _checkpoints(rows: int) -> list[int]:
     """Closer together early on, when the model changes most."""
-    return sorted({max(at, round(rows * (at / CHECKPOINTS) ** 3)) for at in range(1, min(rows, CHECKPOINTS) + 1)} | {rows})
+    return sorted(
+        {max(at, round(rows * (at / CHECKPOINTS) ** 3)) for at in range(1, min(rows, CHECKPOINTS) + 1)} | {rows}
+    )
 
 
 def _accuracy(classifier: Classifier, part: Part) -> float | None:

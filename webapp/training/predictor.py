@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 from pydantic import BaseModel
 
 from solvers import Model, State, registry
@@ -31,6 +32,12 @@ class Predicted:
     labels: list[str]
     scores: Array
     confidence: Array | None
+
+    def columns(self) -> Block:
+        """For a download. With many classes, the score is the winner's."""
+        scores = self.scores if self.scores.ndim == 1 else self.scores.max(axis=1)
+        added = {"prediction": pa.array(self.labels, pa.string()), "score": pa.array(scores)}
+        return added if self.confidence is None else added | {"confidence": pa.array(self.confidence)}
 
 
 @dataclass(frozen=True)

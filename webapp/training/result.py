@@ -62,7 +62,9 @@ def score(labels: Array, predicted: Array, classes: list[str], shown_order: list
     confusion = confusion[np.ix_(order, order)]
     right, actual, claimed = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
     per_class = [
-        ClassScore(label=label, rows=rows, precision=hits / said if said else None, recall=hits / rows if rows else None)
+        ClassScore(
+            label=label, rows=rows, precision=hits / said if said else None, recall=hits / rows if rows else None
+        )
         for label, hits, rows, said in zip(shown_order, right.tolist(), actual.tolist(), claimed.tolist(), strict=True)
     ]
     return Score(

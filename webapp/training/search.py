@@ -91,7 +91,9 @@ def _fold(table: Table, settings: SearchSettings, fold: int) -> Data:
     return rows.encode(table, train.take(~held), table, train.take(held), settings)
 
 
-def _learn(solver: OnlineSolver, data: Data, settings: SearchSettings, deadline: float, report: Any) -> Classifier | None:
+def _learn(
+    solver: OnlineSolver, data: Data, settings: SearchSettings, deadline: float, report: Any
+) -> Classifier | None:
     lesson = Lesson(solver.resolve(data.train.X), data, deadline)
     for epoch in range(solver.epochs):
         for _ in lesson.feed(lesson.order(settings.shuffle, settings.seed, epoch)):

@@ -56,7 +56,9 @@ class Learned:
 def online_solver(name: str, parameters: dict[str, Any]) -> OnlineSolver:
     solver = build_solver(name, parameters)
     if not isinstance(solver, OnlineSolver):
-        raise UserError(f"{name} needs all its rows at once, so it cannot learn a stream. Choose an online solver.", field="solver")
+        raise UserError(
+            f"{name} needs all its rows at once, so it cannot learn a stream. Choose an online solver.", field="solver"
+        )
     return solver
 
 
@@ -94,7 +96,9 @@ def estimated_encoder(settings: StreamSettings, batch: list[dict[str, Any]]) -> 
         raise UserError("The rows have no columns to learn from, besides the target.", field="rows")
     encoding.check_width(len(names))
     block = rows.to_block(batch, names)
-    blank = [NumberFeature(name=n, fill=0) if _numeric(block[n]) else CategoryFeature(name=n, categories=[]) for n in names]
+    blank = [
+        NumberFeature(name=n, fill=0) if _numeric(block[n]) else CategoryFeature(name=n, categories=[]) for n in names
+    ]
     as_given = settings.scaling == "none" and all(feature.type == "number" for feature in blank)
     if len(batch) < FEWEST_TO_ESTIMATE and not as_given:
         raise UserError(

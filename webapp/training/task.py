@@ -71,7 +71,9 @@ def _class_sizes(target: Column, wanted: list[str] | None) -> dict[str, int]:
         )
     if len(counts) < 2:
         found = f"only one class, {listed(counts)}" if counts else "no classes"
-        way_out = "Keep at least two." if wanted is not None else "Choose another target, or add rows of a second class."
+        way_out = (
+            "Keep at least two." if wanted is not None else "Choose another target, or add rows of a second class."
+        )
         raise UserError(f"{name} has {found}, to train on. {way_out}", field="target" if wanted is None else "classes")
     return counts
 
@@ -86,7 +88,9 @@ def positive_class(classes: list[str], wanted: str | None) -> str | None:
     if len(classes) == 2:
         return classes[1] if wanted is None else _known_class(classes, wanted, "positive_class")
     if wanted is not None:
-        raise UserError("Only a task of two classes has a positive class. Keep two, or omit it.", field="positive_class")
+        raise UserError(
+            "Only a task of two classes has a positive class. Keep two, or omit it.", field="positive_class"
+        )
     return None
 
 
@@ -115,7 +119,8 @@ def _features(columns: dict[str, Column], target: Column, wanted: list[str] | No
 def _check_test_columns(columns: dict[str, Column], needed: list[str]) -> None:
     if absent := [name for name in needed if name not in columns]:
         raise UserError(
-            f"The test dataset lacks the column {listed(absent)}. Give both files the same header.", field="test_dataset"
+            f"The test dataset lacks the column {listed(absent)}. Give both files the same header.",
+            field="test_dataset",
         )
 
 

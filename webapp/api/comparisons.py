@@ -1,0 +1,65 @@
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp import models
+from webapp.api.resource import FIGURE, Item, SharedResource
+from webapp.api.schema import PlotlyFigure
+from webapp.services import comparisons, runs
+
+
+class Entry(BaseModel):
+    run: UUID
+    name: str
+    solver: str
+    status: str
+    accuracy: float | None
+    stopped_early: bool
+    other_test_rows: bool = Field(description="Whether it was tested on other rows than the leader.")
+    differences: dict[str, Any]
+
+
+class Comparison(Item):
+    leaderboard: list[Entry]
+    figures: list[str]
+    notes: list[str]
+
+
+class Comparisons(SharedResource):
+    model, shape = models.Comparison, Comparison
+
+    def listed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows.prefetch_related("runs")
+
+    def details(self, item: models.Comparison) -> dict[str, Any]:
+        ranked = comparisons.leaderboard(item)
+        apart = comparisons.tested_apart(ranked)
+        leaderboard = [
+            {name: getattr(run, name) for name in ("name", "solver", "status", "accuracy", "stopped_early")}
+            | {"run": run.pk, "other_test_rows": run in apart, "differences": differences}
+            for run, differences in zip(ranked, comparisons.differences(ranked), strict=True)
+        ]
+        return {"leaderboard": leaderboard, "figures": comparisons.figure_names(ranked), "notes": item.notes}
+
+    @extend_schema(request=comparisons.ComparisonRequest)
+    def create(self, request: Request) -> Response:
+        """Put some of your runs side by side."""
+        return self.created(comparisons.create(self.user, request.data))
+
+    @extend_schema(request=runs.RunRequest)
+    @action(["post"], detail=False, url_path="all-solvers")
+    def try_all(self, request: Request) -> Response:
+        """Train every solver that suits the dataset, at its defaults and on one split."""
+        return self.created(comparisons.try_all(self.user, request.data))
+
+    @extend_schema(responses=PlotlyFigure)
+    @action(["get"], detail=True, url_path=FIGURE)
+    def figure(self, request: Request, pk: str, name: str) -> Response:
+        """One of the comparison's figures."""
+        return Response(comparisons.figure(self.readable(), name))

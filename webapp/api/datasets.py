@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.utils.datastructures import MultiValueDict
+from drf_spectacular.utils import extend_schema
+from pydantic import Field
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp import models
+from webapp.api.parsing import BoundedJson, parse_json
+from webapp.api.resource import JobItem, JobResource
+from webapp.services import datasets
+from webapp.tables.columns import Column
+from webapp.tables.options import ReadOptions
+from webapp.tables.reader import Assumed
+
+AS_JSON = ("ignore_lines", "missing", "types")
+
+
+class Upload(ReadOptions):
+    """As form fields. Lists and objects are written as JSON."""
+
+    file: bytes = Field(json_schema_extra={"format": "binary"})
+    name: str = ""
+
+
+class Dataset(JobItem):
+    rows: int | None
+    target: str | None = Field(description="A suggestion.")
+    columns: list[Column]
+    assumed: Assumed | None
+    options: dict[str, Any] = Field(description="The overrides given so far.")
+    preview: list[list[str]]
+
+
+class Datasets(JobResource):
+    model, shape, parser_classes = models.Dataset, Dataset, [BoundedJson, MultiPartParser]
+
+    def details(self, item: models.Dataset) -> dict[str, Any]:
+        return {name: getattr(item, name) for name in ("rows", "target", "columns", "assumed", "options", "preview")}
+
+    @extend_schema(request={"multipart/form-data": Upload})
+    def create(self, request: Request) -> Response:
+        """Upload a file, which a worker then reads."""
+        form = request.data.dict() if isinstance(request.data, MultiValueDict) else {}
+        values = {
+            name: parse_json(str(v).encode(), name) if name in AS_JSON else v
+            for name, v in form.items()
+            if name != "file"
+        }
+        return self.created(datasets.upload(self.user, request.FILES.get("file"), values))
+
+    @extend_schema(request={"application/json": ReadOptions})
+    @action(["post"], detail=True, parser_classes=[BoundedJson])
+    def reread(self, request: Request, pk: str) -> Response:
+        """Read the same upload again with other options. Null puts one back to its default."""
+        return Response(self.present(datasets.reread(self.own(), request.data)))

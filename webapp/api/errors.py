@@ -1,0 +1,37 @@
+"""One shape for every error."""
+
+from typing import Any
+
+from django.http import JsonResponse
+from pydantic import BaseModel
+from rest_framework import exceptions
+
+from webapp import trouble
+from webapp.errors import UserError
+
+
+class Error(BaseModel):
+    code: str
+    message: str
+    fields: dict[str, list[str]]
+
+
+class Refusal(BaseModel):
+    error: Error
+
+
+def response(status: int, code: str, message: str, fields: dict[str, list[str]] | None = None) -> JsonResponse:
+    return JsonResponse({"error": {"code": code, "message": message, "fields": fields or {}}}, status=status)
+
+
+def handle(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
+    if isinstance(error, exceptions.NotAuthenticated):
+        reply = response(
+            401, "unauthenticated", "Send a valid token as 'Authorization: Bearer TOKEN'. Your account page makes them."
+        )
+        reply["WWW-Authenticate"] = "Bearer"
+        return reply
+    if isinstance(error, exceptions.APIException):
+        return response(error.status_code, error.default_code, str(error.detail))
+    refusal = error if isinstance(error, UserError) else trouble.explain(error)
+    return response(refusal.status, refusal.code, refusal.message, refusal.fields) if refusal else None

@@ -1,0 +1,36 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import FileResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp import models
+from webapp.api.resource import JobItem, JobResource
+from webapp.services import predictions
+
+
+class Prediction(JobItem):
+    run: UUID | None
+    dataset: UUID | None
+    counts: dict[str, int]
+
+
+class Predictions(JobResource):
+    model, shape = models.Prediction, Prediction
+
+    def details(self, item: models.Prediction) -> dict[str, Any]:
+        return {"run": item.model_run_id, "dataset": item.source_id, "counts": dict(item.counts)}
+
+    @extend_schema(request=predictions.PredictionRequest)
+    def create(self, request: Request) -> Response:
+        """Predict every row of a dataset."""
+        return self.created(predictions.start(self.user, request.data))
+
+    @extend_schema(responses={(200, "text/csv"): str})
+    @action(["get"], detail=True)
+    def download(self, request: Request, pk: str) -> FileResponse:
+        """The dataset as CSV, with `prediction` and `score` columns."""
+        return predictions.download(self.own())

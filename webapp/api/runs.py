@@ -1,0 +1,72 @@
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp import models
+from webapp.api.resource import FIGURE, ORDERING, JobItem, JobResource, SharedResource
+from webapp.api.schema import PlotlyFigure, page_of
+from webapp.figures.subject import View
+from webapp.services import predictions, results, runs
+from webapp.training.result import Result
+from webapp.training.settings import RunSettings
+
+
+class Run(RunSettings, JobItem):
+    dataset: UUID | None = Field(description="Null once the dataset is deleted.")  # type: ignore[assignment]
+    figures: list[str]
+    result: Result | None
+
+
+class SupportVector(BaseModel):
+    row: int
+    label: str
+    alpha: float = Field(description="With many classes, the row's largest over its pairs.")
+    margin: float = Field(description="1 on the margin, less inside it, and negative on the wrong side.")
+
+
+class Runs(JobResource, SharedResource):
+    model, shape = models.Run, Run
+    queries = {"figure": None, "support_vectors": {"ordering"}}
+
+    def details(self, item: models.Run) -> dict[str, Any]:
+        sources = {"dataset": item.dataset_id, "test_dataset": item.test_dataset_id}
+        return item.resolved | sources | {"figures": item.figures, "result": item.result}
+
+    @extend_schema(request=runs.RunRequest)
+    def create(self, request: Request) -> Response:
+        """Train a model."""
+        return self.created(runs.start(self.user, request.data))
+
+    @extend_schema(
+        responses=PlotlyFigure,
+        parameters=[
+            OpenApiParameter(name, description=field.description or "") for name, field in View.model_fields.items()
+        ],
+    )
+    @action(["get"], detail=True, url_path=FIGURE)
+    def figure(self, request: Request, pk: str, name: str) -> Response:
+        """One of the run's figures, as Plotly JSON. `layout.meta.caption` says how to read it."""
+        return Response(results.figure(self.readable(), name, request.query_params.dict()))
+
+    @extend_schema(responses=page_of(SupportVector), parameters=[ORDERING])
+    @action(["get"], detail=True, url_path="support-vectors")
+    def support_vectors(self, request: Request, pk: str) -> Response:
+        """The training rows that hold the boundary in place."""
+        return self.paged(results.SupportVectors(self.readable(), request.query_params.get("ordering", "")))
+
+    @extend_schema(request=predictions.Rows, responses=predictions.Answer)
+    @action(["post"], detail=True)
+    def predict(self, request: Request, pk: str) -> Response:
+        """Predict some rows at once."""
+        return Response(dict(predictions.answer(results.subject(self.own()).predictor, request.data)))
+
+    @extend_schema(responses=dict)
+    @action(["get"], detail=True, url_path="model")
+    def download_model(self, request: Request, pk: str) -> Response:
+        """The model as JSON, from which any program can compute its scores."""
+        return Response(results.subject(self.own()).predictor.as_json())

@@ -1,0 +1,76 @@
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp import models
+from webapp.api.resource import FIGURE, Item, SharedResource
+from webapp.api.schema import PlotlyFigure
+from webapp.services import predictions, streams
+from webapp.training.stream import StreamSettings
+
+KEY = OpenApiParameter("Idempotency-Key", str, "header", description="A repeated key learns nothing twice.")
+
+
+class Totals(BaseModel):
+    rows: int
+    mistakes: int
+    updates: int
+
+
+class Learned(Totals):
+    notes: list[str]
+
+
+class Stream(Totals, Item):
+    solver: str
+    parameters: dict[str, Any]
+    target: str
+    classes: list[str]
+    positive_class: str | None
+    scaling: str
+    features: list[str]
+
+
+def _totals(stream: models.Stream) -> dict[str, Any]:
+    return {name: getattr(stream, name) for name in Totals.model_fields}
+
+
+class Streams(SharedResource):
+    model, shape = models.Stream, Stream
+
+    def details(self, item: models.Stream) -> dict[str, Any]:
+        return dict(item.settings) | _totals(item) | {"features": item.features}
+
+    @extend_schema(request=StreamSettings)
+    def create(self, request: Request) -> Response:
+        """Start a live online model, empty or from a run."""
+        return self.created(streams.start(self.user, request.data))
+
+    @extend_schema(request=predictions.Rows, responses=Learned, parameters=[KEY])
+    @action(["post"], detail=True)
+    def learn(self, request: Request, pk: str) -> Response:
+        """Score a batch, learn it and forget it. It applies whole or not at all."""
+        stream, notes = streams.learn(self.own(), request.data, request.headers.get(KEY.name))
+        return Response(_totals(stream) | {"notes": notes})
+
+    @extend_schema(request=predictions.Rows, responses=predictions.Answer)
+    @action(["post"], detail=True)
+    def predict(self, request: Request, pk: str) -> Response:
+        """Predict some rows with the model as it stands."""
+        return Response(dict(streams.predict(self.own(), request.data)))
+
+    @extend_schema(responses=PlotlyFigure)
+    @action(["get"], detail=True, url_path=FIGURE)
+    def figure(self, request: Request, pk: str, name: str) -> Response:
+        """`online-accuracy`: the curve so far."""
+        return Response(streams.figure(self.readable(), name))
+
+    @extend_schema(responses=dict)
+    @action(["get"], detail=True, url_path="model")
+    def download_model(self, request: Request, pk: str) -> Response:
+        """The model as it stands, as JSON."""
+        return Response(streams.model(self.own()))

@@ -1,0 +1,1 @@
+"""Background work: one protocol for every kind of job, on Celery."""

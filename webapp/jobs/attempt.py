@@ -1,0 +1,86 @@
+"""One attempt at a job, as the code that does the work sees it."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from solvers.native import threads
+from webapp import files
+from webapp.errors import WrongState
+from webapp.jobs import desk, protocol
+from webapp.jobs.desk import Desk
+from webapp.models import Dataset, Job
+from webapp.tables.table import Table
+
+REPORT_SECONDS = 0.25
+Input = TypeVar("Input", bound=Job)
+
+
+class Unwanted(BaseException):
+    """The job was cancelled, deleted or given to another attempt. A plugin's `except Exception` lets this through."""
+
+
+@dataclass
+class Done:
+    own: dict[str, Any] = field(default_factory=dict)
+    """Fields of the job's own kind."""
+    notes: list[str] = field(default_factory=list)
+    live: Any = None
+    follow_up: Callable[[], dict[str, Any]] = dict
+    """Runs in the transaction that finishes the job, and gives more of its own fields."""
+
+
+class Attempt:
+    def __init__(self, place: Desk, cleanup: contextlib.ExitStack) -> None:
+        self.desk, self.stored_bytes, self._cleanup = place, 0, cleanup
+        self._stage, self._reported, self._lock = "", time.monotonic(), threading.Lock()
+        threads.share_cores(desk.jobs_on_this_machine())
+
+    def report(self, share: float, stage: str = "", live: Any = None) -> None:
+        """Cheap to call often, from any thread."""
+        self._stage = stage or self._stage
+        if time.monotonic() - self._reported < REPORT_SECONDS or not self._lock.acquire(blocking=False):
+            return
+        try:
+            threads.share_cores(desk.jobs_on_this_machine())
+            shown = {"progress": share, "stage": self._stage} | ({"live": live()} if live else {})
+            if not protocol.beat(self.desk.job, self.desk.attempt, **shown):
+                raise Unwanted
+        except DatabaseError:
+            connection.close()  # the work goes on while the database restarts
+        finally:
+            self._reported = time.monotonic()
+            self._lock.release()
+
+    def scratch(self, name: str) -> Path:
+        return self.desk.folder / name
+
+    def keep(self, name: str, content: Path | bytes) -> None:
+        if isinstance(content, bytes):
+            (source := self.scratch("output")).write_bytes(content)
+            content = source
+        self.stored_bytes += files.keep(name, content)
+
+    def local_copy(self, name: str) -> Path:
+        return self._cleanup.enter_context(files.local_copy(name))
+
+    def table(self, dataset: Dataset | None) -> Table:
+        dataset = needed(dataset)
+        return Table(str(self.local_copy(dataset.table_path)), dataset.described)
+
+    def allow_training(self, time_limit: float, table: Table) -> None:
+        """Past its own limit a solver has as long again to wind up, and encoding and scoring grow with the table."""
+        self.desk.allow(2 * time_limit + 20 + table.rows * (1 / 2000 + len(table.columns) / 1e6))
+
+
+def needed(job: Input | None) -> Input:
+    if job is None or not job.succeeded:
+        raise WrongState("What this job works on was deleted or changed before it began. Start it again.")
+    return job

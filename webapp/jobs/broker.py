@@ -1,0 +1,45 @@
+"""The Celery application, and the sending of messages."""
+
+from celery import Celery
+from django.conf import settings
+
+TASK = "marginlab.work"
+READING, TRAINING = LANES = ("reading", "training")
+"""Two queues, each with its own processes, so that long training never holds up an upload."""
+
+app = Celery("marginlab", set_as_current=False, fixups=[])  # the Django fix-up would reconnect for every job
+app.conf.update(
+    accept_content=["json"],
+    task_ignore_result=True,
+    task_publish_retry=False,
+    task_default_queue=TRAINING,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    worker_max_memory_per_child=1_000_000,  # KB at its peak; a fresh process gives the memory back
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+if settings.BROKER_URL:
+    app.conf.broker_url = settings.BROKER_URL
+    app.conf.broker_transport_options = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "global_keyprefix": "marginlab:",
+    }
+else:
+    spool = str(settings.HOME / "broker")
+    app.conf.broker_url, app.conf.broker_transport = "filesystem://localhost", "webapp.jobs.spool:Transport"
+    app.conf.broker_transport_options = {"data_folder_in": spool, "data_folder_out": spool, "control_folder": spool}
+
+
+def lane_of(kind: str) -> str:
+    return READING if kind == "dataset" else TRAINING
+
+
+def publish(job: str, attempt: int, lane: str) -> None:
+    """Raises at once if the broker is down."""
+    with app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
+        app.send_task(TASK, (job, attempt), queue=lane, connection=connection)

@@ -1,0 +1,109 @@
+"""The work of each kind of job."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pyarrow as pa
+from django.conf import settings
+
+from webapp import files
+from webapp.errors import UserError, counted
+from webapp.figures import catalogue
+from webapp.figures.subject import Subject
+from webapp.jobs.attempt import Attempt, Done, needed
+from webapp.models import Dataset, Fold, Job, Prediction, Run, Search
+from webapp.tables import columns, encoding, export, reader
+from webapp.tables.options import ReadOptions
+from webapp.training import run as training
+from webapp.training import search as tuning
+from webapp.training.predictor import Predictor
+from webapp.training.settings import RunSettings, SearchSettings
+
+READING_SECONDS = PREDICTING_SECONDS = 3600
+
+
+def read_dataset(dataset: Dataset, attempt: Attempt) -> Done:
+    attempt.desk.allow(READING_SECONDS)
+    attempt.report(0, "Reading the file")
+    upload, table = attempt.local_copy(dataset.upload_path), attempt.scratch("table.parquet")
+    found = reader.read(upload, ReadOptions(**dataset.options), table, settings.MAX_UPLOAD_BYTES, attempt.report)
+    attempt.keep(dataset.table_path, table)
+    attempt.stored_bytes += dataset.upload_bytes
+    return Done(found.model_dump(mode="json", exclude={"notes"}) | {"width": len(found.columns)}, found.notes)
+
+
+def train_run(run: Run, attempt: Attempt) -> Done:
+    chosen, table = RunSettings(**run.settings), attempt.table(run.dataset)
+    test_table = attempt.table(run.test_dataset) if chosen.test_dataset else None
+    attempt.allow_training(chosen.time_limit, max(table, test_table or table, key=lambda each: each.rows))
+    finished = training.execute(table, test_table, chosen, attempt.report)
+    attempt.keep(run.model_path, finished.predictor.dump())
+    attempt.keep(run.evidence_path, finished.evidence.dump())
+    result = finished.result
+    own = {
+        "parameters": finished.predictor.manifest.parameters,
+        "result": result.model_dump(mode="json", exclude_unset=True),
+        "accuracy": result.test.accuracy if result.test else None,
+        "figures": catalogue.names(Subject(finished.predictor, result, finished.evidence)),
+    }
+    return Done(own, finished.notes)
+
+
+def score_fold(fold: Fold, attempt: Attempt) -> Done:
+    search = Search.objects.get(parts=fold)
+    chosen, table = SearchSettings(**search.settings), attempt.table(search.dataset)
+    attempt.allow_training(chosen.time_limit, table)
+    return Done(live={"scores": tuning.score_fold(table, chosen, fold.number, attempt.report)})
+
+
+def conclude_search(search: Search, attempt: Attempt) -> Done:
+    for fold in search.folds:
+        if fold.error:
+            raise UserError(fold.error["message"], code=fold.error["code"])
+    table = search.scores
+    if not (scored := [point for point in table if point["score"] is not None]):
+        raise UserError("No setting could be trained in every fold. Raise the time limit, or train one to see why.")
+    best = max(scored, key=lambda point: point["score"])
+    chosen = {name: value for name, value in search.settings.items() if name in RunSettings.model_fields}
+    chosen["parameters"] = chosen["parameters"] | best["parameters"]
+
+    def queue_refit() -> dict[str, Any]:
+        same = {name: getattr(search, name) for name in ("owner_id", "dataset_id", "test_dataset_id", "solver", "name")}
+        return {"refit": Run.objects.create(**same, settings=chosen)}
+
+    skipped = (
+        f"{counted(len(table) - len(scored), 'setting')} could not be trained in time, or at all, and had no score."
+    )
+    return Done({"best": best}, [skipped] * (len(scored) < len(table)), follow_up=queue_refit)
+
+
+def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
+    attempt.desk.allow(PREDICTING_SECONDS)
+    attempt.report(0, "Predicting")
+    predictor = Predictor.load(files.read(needed(prediction.model_run).model_path))
+    table, encoder = attempt.table(prediction.source), predictor.manifest.encoder
+    encoder.require(table.columns, "The dataset")
+    remarks, counts = Counter[tuple[str, str]](), Counter[str]()
+
+    def blocks() -> Iterator[dict[str, pa.Array]]:
+        for block in table.blocks(list(table.columns), encoder.width):
+            added = predictor.predict(block, remarks).columns()
+            counts.update(added["prediction"].to_pylist())
+            names = columns.unique_names([*added, *block])  # a column already called "prediction" gives way
+            yield dict(zip(names[len(added) :], block.values(), strict=True)) | added
+            attempt.report(counts.total() / table.rows)
+
+    with (path := attempt.scratch("predictions.csv")).open("wb") as out:
+        export.write_csv(blocks(), out)
+    attempt.keep(prediction.csv_path, path)
+    return Done({"counts": [[label, counts[label]] for label in predictor.sorted_classes]}, encoding.sentences(remarks))
+
+
+KINDS: dict[str, tuple[type[Job], Callable[[Any, Attempt], Done]]] = {
+    "dataset": (Dataset, read_dataset),
+    "run": (Run, train_run),
+    "fold": (Fold, score_fold),
+    "search": (Search, conclude_search),
+    "prediction": (Prediction, predict_file),
+}

@@ -1,0 +1,78 @@
+"""Repairs what crashes and lost messages leave behind. Any number of processes may sweep at once."""
+
+import fcntl
+import shutil
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from webapp import files
+from webapp.jobs import broker, protocol
+from webapp.jobs.desk import Desk
+from webapp.models import Invitation, Job, Status, Worker
+
+READERS = 2
+STALE = timedelta(seconds=15)
+UNCLAIMED = timedelta(seconds=4)
+ABANDONED = timedelta(hours=1)
+
+
+def jobs() -> None:
+    now = timezone.now()
+    for job, attempt in Job.objects.filter(status=Status.RUNNING, heartbeat__lt=now - STALE).values_list(
+        "pk", "attempt"
+    ):
+        protocol.lose(job, attempt, "fell silent")
+    queued = Job.objects.filter(status=Status.QUEUED)
+    if not queued.exists():
+        return
+    workers = list(Worker.alive())
+    capacity = {broker.READING: READERS * len(workers), broker.TRAINING: sum(w.processes for w in workers if w.ready)}
+    for lane in broker.LANES:
+        waiting, busy = (
+            queued.filter(protocol.in_lane(lane)),
+            Job.objects.filter(protocol.in_lane(lane), status=Status.RUNNING),
+        )
+        if busy.count() < capacity[lane]:  # a message that an idle worker has not taken is lost
+            waiting.filter(published__lt=now - UNCLAIMED).update(published=None)
+        for owner in set(waiting.values_list("owner", flat=True)):
+            protocol.dispatch(owner, lane)
+
+
+def leftovers() -> None:
+    """Delete files that no row names, scratch files of dead processes, and expired rows."""
+    now, stored = timezone.now(), files.folders("jobs")
+    rows = {str(pk): attempt for pk, attempt in Job.objects.values_list("pk", "attempt")}
+    for name in stored:
+        folder = f"jobs/{name}"
+        if name not in rows:  # an upload is stored a moment before its row
+            if all(default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)):
+                files.remove(folder)
+        elif rows[name] > 1:
+            for attempt in files.folders(folder):
+                if int(attempt) < rows[name]:
+                    files.remove(f"{folder}/{attempt}")
+    for path in settings.SCRATCH.iterdir():
+        if path.is_file() and path.stat().st_mtime < time.time() - ABANDONED.total_seconds():
+            path.unlink(missing_ok=True)
+    Worker.objects.filter(seen__lt=now - ABANDONED).delete()
+    Invitation.objects.filter(expires__lt=now).delete()
+    Session.objects.filter(expire_date__lt=now).delete()
+
+
+def dead_offices() -> None:
+    """Recover at once the jobs of a supervisor that died on this machine, without waiting for them to go stale."""
+    for office in settings.SCRATCH.glob("office_*"):
+        with (office / "lock").open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            for desk in Desk.all_in(office):
+                protocol.lose(desk.job, desk.attempt, "was cut off")
+            Worker.objects.filter(name__endswith=office.name.removeprefix("office_")).delete()
+            shutil.rmtree(office, ignore_errors=True)

@@ -1,0 +1,24 @@
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+
+class Worker(models.Model):
+    SILENCE = timedelta(seconds=15)
+
+    name = models.CharField(primary_key=True, max_length=200)
+    processes = models.PositiveIntegerField()
+    ready = models.BooleanField(default=False)
+    """False while it compiles or loads the solvers."""
+    seen = models.DateTimeField()
+
+    @classmethod
+    def alive(cls) -> "models.QuerySet[Worker]":
+        return cls.objects.filter(seen__gt=timezone.now() - cls.SILENCE)
+
+
+class Secret(models.Model):
+    """The first web process's signing key, which the others adopt so that a session is valid on all."""
+
+    key = models.CharField(max_length=100)

@@ -1,0 +1,22 @@
+from django.db import models
+
+from webapp.models.dataset import Dataset
+from webapp.models.job import Job
+from webapp.models.run import Run
+
+
+class Prediction(Job):
+    plural = "predictions"
+
+    model_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="predictions")
+    source = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+    counts = models.JSONField(default=list)
+    """Pairs of a class and the rows predicted as it."""
+
+    @property
+    def stored_files(self) -> list[str]:
+        return [self.csv_path] * self.succeeded
+
+    @property
+    def csv_path(self) -> str:
+        return self.output("predictions.csv")

@@ -1,0 +1,36 @@
+from django.db import models
+
+from webapp.models.owned import Owned, Shareable
+
+
+class Stream(Owned, Shareable):
+    """The model lives in this row, so that one transaction applies a batch whole and records its receipt."""
+
+    plural = "streams"
+
+    settings = models.JSONField()
+    model = models.BinaryField(null=True)
+    features = models.JSONField(default=list)
+    curve = models.JSONField()
+    batches = models.BigIntegerField(default=0)
+    rows = models.BigIntegerField(default=0)
+    mistakes = models.BigIntegerField(default=0)
+    updates = models.BigIntegerField(default=0)
+    stored_bytes = models.BigIntegerField(default=0)
+
+    @property
+    def accuracy(self) -> float | None:
+        return 1 - self.mistakes / self.rows if self.rows else None
+
+
+class Receipt(models.Model):
+    """Proof that the batch with this idempotency key has been learned."""
+
+    stream = models.ForeignKey(Stream, models.CASCADE, related_name="receipts")
+    key = models.CharField(max_length=64)
+    batch = models.BigIntegerField()
+    fingerprint = models.CharField(max_length=16)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["stream", "key"], name="one_receipt_a_key")]
+        indexes = [models.Index(fields=["stream", "batch"])]

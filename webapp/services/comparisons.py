@@ -1,0 +1,100 @@
+"""Runs side by side."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from pydantic import Field
+
+import solvers
+from webapp import limits
+from webapp.errors import NotFound, UserError, validated
+from webapp.figures import overlays
+from webapp.figures.style import Figure
+from webapp.models import Comparison, Run
+from webapp.services import access, results, runs
+from webapp.training.settings import Name, Request
+
+NOT_COMPARED = {"parameters", "solver", "dataset", "test_dataset"}
+
+
+class ComparisonRequest(Request):
+    runs: list[UUID] = Field(min_length=2, max_length=limits.COMPARED_RUNS)
+    name: Name = ""
+
+
+def create(user: User, values: Any) -> Comparison:
+    request = validated(ComparisonRequest, values)
+    chosen = [access.owned(Run, user, key, "runs") for key in dict.fromkeys(request.runs)]
+    return _save(user, request.name.strip() or f"Comparison of {len(chosen)} runs", chosen, [])
+
+
+@transaction.atomic
+def _save(user: User, name: str, chosen: list[Run], notes: list[str]) -> Comparison:
+    comparison = Comparison.objects.create(owner=user, name=name[:200], notes=notes)
+    comparison.runs.set(chosen)
+    return comparison
+
+
+@transaction.atomic
+def try_all(user: User, values: Any) -> Comparison:
+    """Every solver that takes the problem, at its defaults, on one split."""
+    request = validated(runs.RunRequest, values)
+    started, declined = [], []
+    for name in solvers.names():
+        try:
+            started.append(runs.start(user, values | {"solver": name, "parameters": {}, "name": ""}))
+        except UserError as error:
+            if error.code not in ("declined", "too_large"):
+                raise
+            declined.append(f"{name} was left out. {error.message}")
+    if not started:
+        raise UserError(f"No solver takes this problem. {declined[0]}")
+    return _save(user, request.name.strip() or f"All solvers on {started[0].dataset}", started, declined)
+
+
+def leaderboard(comparison: Comparison) -> list[Run]:
+    return sorted(comparison.runs.all(), key=lambda run: (not run.succeeded, -(run.accuracy or 0), run.created))
+
+
+def labels(ranked: list[Run]) -> list[str]:
+    """Short names for legends: the solver where that tells the runs apart."""
+    distinct = len({run.solver for run in ranked}) == len(ranked)
+    return [run.solver if distinct else f"{place}. {run.name}" for place, run in enumerate(ranked, 1)]
+
+
+def differences(ranked: list[Run]) -> list[dict[str, Any]]:
+    """For each run, those of its settings that another run has set otherwise."""
+    settings = [{k: v for k, v in run.settings.items() if k not in NOT_COMPARED} for run in ranked]
+    shown = []
+    for run, own in zip(ranked, settings, strict=True):
+        peers = [other.settings["parameters"] for other in ranked if other.solver == run.solver]
+        parameters = {k: v for k, v in run.settings["parameters"].items() if any(peer.get(k) != v for peer in peers)}
+        shown.append(parameters | {k: v for k, v in own.items() if any(other.get(k) != v for other in settings)})
+    return shown
+
+
+def tested_apart(ranked: list[Run]) -> list[Run]:
+    """The finished runs whose test rows are not the leader's."""
+    done = [run for run in ranked if run.result]
+    return [run for run in done if run.result["test_rows_key"] != done[0].result["test_rows_key"]]
+
+
+def figure_names(ranked: list[Run]) -> list[str]:
+    done = [run for run in ranked if run.succeeded]
+    applies = {
+        "roc": any("roc" in run.figures and len(run.result["classes"]) == 2 for run in done),
+        "online-accuracy": any("online-accuracy" in run.figures for run in done),
+    }
+    return [name for name in overlays.KINDS if applies[name]] + [f"boundary-{run.pk}" for run in done]
+
+
+def figure(comparison: Comparison, name: str) -> Figure:
+    ranked = leaderboard(comparison)
+    if name not in figure_names(ranked):
+        raise NotFound("This comparison has no such figure.")
+    if name in overlays.KINDS:
+        named = zip(labels(ranked), ranked, strict=True)
+        return overlays.KINDS[name]([(label, results.subject(run)) for label, run in named if run.succeeded])
+    return results.figure(next(run for run in ranked if name == f"boundary-{run.pk}"), "boundary")

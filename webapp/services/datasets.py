@@ -1,0 +1,74 @@
+"""Uploading a file, and reading it again another way."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from webapp import files, limits
+from webapp.errors import TooLarge, UserError, WrongState, validated
+from webapp.jobs import protocol
+from webapp.models import Dataset, Job
+from webapp.models.job import ACTIVE
+from webapp.services import access
+from webapp.tables.options import ReadOptions
+
+
+def too_large() -> TooLarge:
+    limit = settings.MAX_UPLOAD_BYTES // limits.MB
+    return TooLarge(f"The file is over the limit of {limit:,} MB. Upload fewer rows.", field="file")
+
+
+def upload(user: User, file: "File[Any] | None", values: dict[str, Any]) -> Dataset:
+    if file is None:
+        raise UserError("Attach a CSV file, in the field called file.", field="file")
+    labels = validated(access.Labels, {"name": values.get("name") or (file.name or "dataset")[:200]})
+    options = validated(ReadOptions, {name: value for name, value in values.items() if name != "name"})
+    if not file.size:
+        raise UserError("The file is empty. Upload a table with one row for each example.", field="file")
+    if file.size > settings.MAX_UPLOAD_BYTES:
+        raise too_large()
+    access.check_room(user, more_bytes=file.size)
+    dataset = Dataset(owner=user, name=labels.name or "", upload_bytes=file.size, stored_bytes=file.size)
+    dataset.options = options.model_dump(mode="json", exclude_defaults=True)
+    try:
+        default_storage.save(dataset.upload_path, file)
+        dataset.save(force_insert=(Job,))
+    except BaseException:
+        files.remove(dataset.folder)
+        raise
+    protocol.submit(dataset)
+    return dataset
+
+
+def reread(dataset: Dataset, changes: Any) -> Dataset:
+    """`changes` go on top of the options given before; null puts one back to its default."""
+    merged = dataset.options | changes if isinstance(changes, dict) else changes
+    if isinstance(merged, dict):
+        merged = {
+            name: value for name, value in merged.items() if value is not None or name not in ReadOptions.model_fields
+        }
+    options = validated(ReadOptions, merged).model_dump(mode="json", exclude_defaults=True)
+    access.check_room(dataset.owner)
+    earlier = f"{dataset.folder}/{dataset.attempt}"
+    with transaction.atomic():
+        if any(jobs.filter(status__in=ACTIVE).exists() for jobs in access.users_of(dataset)):
+            raise WrongState("A job is using this dataset. Wait for it or cancel it, then change how the file is read.")
+        blank = {"error": None, "notes": [], "losses": 0, "stored_bytes": dataset.upload_bytes}
+        Job.objects.filter(pk=dataset.pk).update(**protocol.fresh_attempt(), **blank)
+        Dataset.objects.filter(pk=dataset.pk).update(
+            options=options, rows=None, width=None, target=None, columns=[], preview=[]
+        )
+        protocol.submit(dataset)
+    files.remove(earlier)
+    return Dataset.objects.get(pk=dataset.pk)
+
+
+def first_lines(dataset: Dataset) -> list[str]:
+    """The start of the upload as it stands, to help with a file that could not be read."""
+    with default_storage.open(dataset.upload_path) as stored:
+        start = stored.read(4096).decode(dataset.options.get("encoding", "utf-8"), "replace")
+    return [] if "\0" in start else [line[:200] for line in start.splitlines()[:8]]

@@ -1,0 +1,108 @@
+"""Small datasets to try, each with the settings that show its point."""
+
+import io
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+
+from webapp.errors import NotFound
+from webapp.models import Dataset
+from webapp.services import datasets
+from webapp.tables import export
+
+Columns = dict[str, Any]
+
+
+class Sample(NamedTuple):
+    title: str
+    lesson: str
+    make: Callable[[], Columns]
+    settings: dict[str, Any]
+    all_solvers: bool = False
+
+
+def _plane(points: np.ndarray, labels: Any) -> Columns:
+    return {"x1": points[:, 0].round(3), "x2": points[:, 1].round(3), "label": list(labels)}
+
+
+def _cloud(mean: list[float], rows: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).multivariate_normal(mean, [[1, 0.8], [0.8, 1]], rows, method="cholesky")
+
+
+def clouds() -> Columns:
+    return _plane(np.vstack([_cloud([-1, 2], 50, 1), _cloud([1, -1], 50, 2)]), ["up"] * 50 + ["down"] * 50)
+
+
+def outliers() -> Columns:
+    far, near = _plane(_cloud([8, -8], 15, 3), ["down"] * 15), clouds()
+    return {name: [*near[name], *far[name]] for name in near}
+
+
+def noisy_labels() -> Columns:
+    flipped = np.random.default_rng(6).random(1000) < 0.1
+    labels = np.where((np.arange(1000) < 500) != flipped, "up", "down")
+    return _plane(np.vstack([_cloud([-1, 2], 500, 4), _cloud([1, -1], 500, 5)]), labels.tolist())
+
+
+def moons() -> Columns:
+    from sklearn.datasets import make_moons
+
+    points, labels = make_moons(300, noise=0.16, random_state=0)
+    return _plane(points, np.array(["upper", "lower"])[labels].tolist())
+
+
+def _bundled(name: str, target: str) -> Columns:
+    from sklearn import datasets as bundled
+
+    found = getattr(bundled, f"load_{name}")()
+    return dict(zip(map(str, found.feature_names), found.data.T, strict=True)) | {
+        target: found.target_names[found.target].tolist()
+    }
+
+
+AS_GIVEN = {"scaling": "none", "test_fraction": 0}
+HARD_LINE = {"parameters": {"kernel": "linear", "margin": "hard"}, **AS_GIVEN}
+SAMPLES = {
+    "clouds": Sample("Two clouds", "A hard margin, held by three support vectors.", clouds, HARD_LINE),
+    "outliers": Sample("Far outliers", "The SVM ignores them. Try least squares next.", outliers, HARD_LINE),
+    "moons": Sample("Two moons", "No line will do, so a kernel bends the boundary.", moons, {"parameters": {"C": 10}}),
+    "noisy-labels": Sample(
+        "Noisy labels", "One label in ten is wrong. See which solvers hold.", noisy_labels, {}, True
+    ),
+    "iris": Sample("Iris", "Three species from four measurements (Fisher).", lambda: _bundled("iris", "species"), {}),
+    "breast-cancer": Sample(
+        "Breast cancer",
+        "Thirty features, seen in the margin view (Wolberg et al.).",
+        lambda: _bundled("breast_cancer", "diagnosis"),
+        {},
+    ),
+    "digits": Sample(
+        "Digits",
+        "Ten classes of 8 × 8 handwriting (Alpaydin and Kaynak).",
+        lambda: _bundled("digits", "label"),
+        {"scaling": "none", "parameters": {"C": 10}},
+    ),
+}
+
+
+def named(name: str) -> Sample:
+    if name not in SAMPLES:
+        raise NotFound("There is no such sample.")
+    return SAMPLES[name]
+
+
+def as_csv(sample: Sample) -> bytes:
+    out = io.BytesIO()
+    export.write_csv([{name: pa.array(values) for name, values in sample.make().items()}], out)
+    return out.getvalue()
+
+
+def add(user: User, sample: Sample) -> Dataset:
+    """The user's copy of the sample, made if they have none."""
+    content = as_csv(sample)
+    copies = Dataset.objects.filter(owner=user, name=sample.title, upload_bytes=len(content), status="succeeded")
+    return copies.first() or datasets.upload(user, ContentFile(content, sample.title), {})

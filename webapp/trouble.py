@@ -1,0 +1,29 @@
+"""Sentences for failures of the machine, which are neither the user's fault nor a bug."""
+
+import errno
+
+from django.db import IntegrityError, InterfaceError, OperationalError
+
+from webapp.errors import UserError, WrongState
+
+
+class Unavailable(UserError):
+    status = 503
+    code = "unavailable"
+
+
+class StorageFull(UserError):
+    status = 507
+    code = "storage_full"
+
+
+def explain(error: BaseException) -> UserError | None:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return StorageFull("The server's disk is full. Delete what you no longer need, or tell its operator.")
+    if isinstance(error, OperationalError | InterfaceError):
+        return Unavailable("The database is out of reach for now. Try again in a moment.")
+    if isinstance(error, IntegrityError):
+        return WrongState("Something that this needs was changed or deleted meanwhile. Try again.")
+    if isinstance(error, MemoryError):
+        return Unavailable("There was not enough memory. Use fewer rows or features.", code="out_of_memory")
+    return None
