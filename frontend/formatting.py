@@ -1,0 +1,85 @@
+"""Template filters that round numbers for reading."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince
+
+from frontend.views.system import PLOTLY
+
+register = template.Library()
+DASH = "–"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    if not isinstance(share, int | float):
+        return DASH
+    return "99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace("100.0", "100")
+
+
+@register.filter
+def number(value: float | None, digits: int = 4) -> str:
+    if not isinstance(value, int | float):
+        return DASH
+    return (f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}").replace("e-0", "e-")
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if not isinstance(seconds, int | float):
+        return DASH
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms" if seconds >= 0.001 else "< 1 ms"
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    if moment is None:
+        return "never"
+    return "just now" if (timezone.now() - moment).total_seconds() < 60 else f"{timesince(moment, depth=1)} ago"
+
+
+@register.filter
+def setting(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(setting, value)) if len(value) <= 4 else f"{len(value)} chosen"
+    return "auto" if value is None else number(value) if isinstance(value, float) else str(value)
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
+def bars(counts: list[int]) -> str:
+    """An SVG path of a histogram, 4 units a bar and 20 high."""
+    heights = (max(1, round(20 * count / max(counts))) if count else 0 for count in counts)
+    return "".join(f"M{4 * at} 20v-{height}h3v{height}z" for at, height in enumerate(heights) if height)
+
+
+@register.simple_tag
+def plotly_url() -> str:
+    return reverse("plotly", args=[PLOTLY.version])
+
+
+@register.filter
+def ticks(text: str) -> SafeString:
+    """Shows `this` as code."""
+    return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+@register.simple_tag
+def upload_limit() -> int:
+    return int(settings.MAX_UPLOAD_BYTES)

@@ -1,0 +1,42 @@
+// Dialogs, copy buttons, and form fields that depend on one another.
+import "./upload.js";
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return;
+  const { opens, closes, copies, confirm: question } = button.dataset;
+  if (opens) document.getElementById(opens).showModal();
+  if (closes !== undefined) button.closest("dialog").close();
+  if (question && !confirm(question)) event.preventDefault();
+  if (copies) copy(document.getElementById(copies), button);
+});
+
+async function copy(source, button) {
+  if (!navigator.clipboard) {
+    // Browsers offer the clipboard only over HTTPS or on this machine.
+    source.select ? source.select() : getSelection().selectAllChildren(source);
+    return;
+  }
+  await navigator.clipboard.writeText(source.value ?? source.textContent);
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+}
+
+function showWhatApplies() {
+  for (const label of document.querySelectorAll("[data-when]")) {
+    const { elements } = label.closest("form");
+    const conditions = Object.entries(JSON.parse(label.dataset.when));
+    label.hidden = !conditions.every(([name, values]) => values.includes(elements[`parameters.${name}`].value));
+  }
+  const target = document.querySelector("select[name=target]")?.value;
+  for (const box of document.querySelectorAll("input[name=features]")) box.disabled = box.value === target;
+}
+
+document.addEventListener("change", (event) => {
+  if ("submits" in event.target.dataset) event.target.form.requestSubmit();
+  showWhatApplies();
+});
+document.addEventListener("htmx:afterSwap", showWhatApplies);
+// The item is gone or the session has ended; the page itself will say which.
+document.addEventListener("htmx:responseError", (event) => event.detail.xhr.status < 500 && location.reload());
+showWhatApplies();

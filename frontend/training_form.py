@@ -1,0 +1,72 @@
+"""Between the training form and the settings that the services take. The services do all the checking."""
+
+from typing import Any
+
+from django.http import QueryDict
+
+from frontend import parameter_form
+from webapp.errors import UserError
+from webapp.models import Dataset
+from webapp.training.settings import RunSettings
+
+SINGLE = (
+    "solver",
+    "target",
+    "positive_class",
+    "test_fraction",
+    "test_dataset",
+    "scaling",
+    "class_weight",
+    "shuffle",
+    "seed",
+    "time_limit",
+    "orders",
+)
+DEFAULTS = {name: field.get_default() for name, field in RunSettings.model_fields.items() if not field.is_required()}
+
+
+def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
+    values: dict[str, Any] = {name: form[name] for name in SINGLE if form.get(name)}
+    values |= {"dataset": str(dataset.pk), "parameters": parameter_form.read(form)}
+    values["features"] = [name for name in form.getlist("features") if name != form.get("target")]
+    if form.get("classes_of") == form.get("target"):
+        values["classes"] = form.getlist("classes")
+    return values
+
+
+def read_grid(text: str) -> dict[str, list[str]] | None:
+    """Lines such as `C = 0.1, 1, 10`; None for no lines."""
+    grid = {}
+    for line in filter(str.strip, text.replace(";", "\n").splitlines()):
+        name, equals, values = line.partition("=")
+        if not equals:
+            raise UserError("Write each line of the grid as a name, =, and values: C = 0.1, 1, 10", field="grid")
+        grid[name.strip()] = values.replace(",", " ").split()
+    return grid or None
+
+
+def classes_context(dataset: Dataset, values: dict[str, Any]) -> dict[str, Any]:
+    target = next((column for column in dataset.described if column.name == values.get("target")), None)
+    counts = (target.counts or {}) if target and (target.type != "number" or target.whole) else {}
+    chosen = values.get("classes")
+    classes = [(label, rows, chosen is None or label in chosen) for label, rows in counts.items()]
+    return {"classes": classes if len(classes) <= 100 else [], "values": values}
+
+
+def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) -> dict[str, Any]:
+    values = DEFAULTS | {"target": dataset.target, "folds": 5} | {name: v for name, v in given.items() if v is not None}
+    for name in ("shuffle", "test_fraction", "time_limit", "test_dataset"):
+        values[name] = parameter_form.as_text(values[name])
+    features = values["features"]
+    chosen = None if features is None else {*features, values["target"]}
+    others = Dataset.objects.filter(owner=dataset.owner_id, status="succeeded").exclude(pk=dataset.pk)
+    return {
+        **parameter_form.context(values["solver"], values["parameters"], error.fields if error else {}),
+        **classes_context(dataset, values),
+        "columns": [
+            (column, not column.left_out if chosen is None else column.name in chosen) for column in dataset.described
+        ],
+        "test_datasets": others.order_by("-created").values_list("pk", "name")[:200],
+        "training_error": error,
+        "more_open": bool(error and error.fields.keys() & {*SINGLE[2:], "grid", "folds"}),
+    }

@@ -1,0 +1,39 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from frontend.views.viewer import user_of
+from webapp.services import accounts, links
+
+
+@login_not_required
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    offer, data = accounts.invitation(secret), request.POST or None
+    form: Any = SetPasswordForm(offer.user, data) if offer.user else UserCreationForm(data)
+    if form.is_valid():
+        login(request, accounts.accept(offer, form.save(commit=False)), "django.contrib.auth.backends.ModelBackend")
+        return redirect("home")
+    return render(request, "accounts/join.html", {"form": form, "offer": offer})
+
+
+def page(request: HttpRequest) -> HttpResponse:
+    user, action, secret = user_of(request), request.POST.get("action"), None
+    form = PasswordChangeForm(user, request.POST if action == "password" else None)
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    if action == "token":
+        secret = accounts.create_token(user, request.POST.get("name", ""))
+    elif action == "revoke":
+        accounts.revoke_token(user, request.POST.get("token", ""))
+        messages.info(request, "The token is revoked.")
+        return redirect("account")
+    elif form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.info(request, "Your password is changed.")
+        return redirect("account")
+    context = {"form": form, "secret": secret, "tokens": user.api_tokens.order_by("-created")}
+    return render(request, "accounts/account.html", context | {"url": links.absolute("/", request).rstrip("/")})

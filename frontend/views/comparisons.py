@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from frontend.views.viewer import Viewer, user_of
+from webapp import limits
+from webapp.models import Comparison
+from webapp.services import comparisons
+
+
+@require_POST
+def create(request: HttpRequest) -> HttpResponse:
+    chosen = request.POST.getlist("runs")
+    if not 2 <= len(chosen) <= limits.COMPARED_RUNS:
+        messages.info(request, f"Tick from 2 to {limits.COMPARED_RUNS} runs to compare.")
+        return redirect("runs")
+    return redirect(comparisons.create(user_of(request), {"runs": chosen}))
+
+
+def _context(comparison: Comparison) -> dict[str, Any]:
+    ranked = comparisons.leaderboard(comparison)
+    return {
+        "entries": list(zip(ranked, comparisons.labels(ranked), comparisons.differences(ranked), strict=True)),
+        "apart": comparisons.tested_apart(ranked),
+        "figures": comparisons.figure_names(ranked),
+        "active": any(run.active for run in ranked),
+    }
+
+
+def page(request: HttpRequest, viewer: Viewer[Comparison]) -> HttpResponse:
+    return viewer.render("comparison.html", _context(viewer.item))
+
+
+def status(request: HttpRequest, viewer: Viewer[Comparison]) -> HttpResponse:
+    context = _context(viewer.item)
+    return viewer.render("parts/leaderboard.html", context) if context["active"] else HttpResponseClientRefresh()
+
+
+def figure(request: HttpRequest, viewer: Viewer[Comparison], name: str) -> HttpResponse:
+    return JsonResponse(comparisons.figure(viewer.item, name))

@@ -1,0 +1,93 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from frontend import reading_form, training_form
+from frontend.views.viewer import Viewer, linger, user_of
+from webapp.errors import UserError
+from webapp.models import Dataset, Run
+from webapp.services import access, comparisons, datasets, predictions, runs, samples
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    """Answers the drop zone's script with the page to open. With `predict`, the file is for that run to label."""
+    user, run = user_of(request), _run(request, request.POST.get("predict"))
+    linger(dataset := datasets.upload(user, request.FILES.get("file"), {}), 1.5)
+    dataset.refresh_from_db()
+    if run and dataset.succeeded:
+        linger(prediction := predictions.start(user, {"run": run.pk, "dataset": dataset.pk}))
+        return JsonResponse({"url": prediction.get_absolute_url()})
+    return JsonResponse({"url": dataset.get_absolute_url() + (f"?predict={run.pk}" if run else "")})
+
+
+def _run(request: HttpRequest, key: str | None) -> Run | None:
+    return access.owned(Run, user_of(request), key) if key else None
+
+
+def page(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    values: dict[str, Any] = {}
+    if earlier := _run(request, request.GET.get("like")):
+        values = earlier.settings
+    elif "sample" in request.GET:
+        values = samples.named(request.GET["sample"]).settings
+    return _show(viewer, values)
+
+
+def _show(
+    viewer: Viewer[Dataset],
+    values: dict[str, Any],
+    training_error: UserError | None = None,
+    reading: tuple[dict[str, Any] | None, UserError | None] = (None, None),
+) -> HttpResponse:
+    dataset, request = viewer.item, viewer.request
+    context = reading_form.context(dataset, *reading) | {"predict_with": _run(request, request.GET.get("predict"))}
+    if dataset.succeeded:
+        context |= training_form.context(dataset, values, training_error)
+        context["runs"] = access.listing(Run, user_of(request)).filter(dataset=dataset)[:8]
+        context["preview_columns"] = dataset.described[: len(dataset.preview[0])]
+    elif not dataset.active:
+        context["first_lines"] = datasets.first_lines(dataset)
+    error = training_error or reading[1]
+    return viewer.render("dataset.html", context, error.status if error else 200)
+
+
+@require_POST
+def train(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    values, form = training_form.read(request.POST, viewer.item), request.POST
+    try:
+        if not values["features"]:
+            raise UserError("Tick at least one column to learn from.", field="features")
+        return start(request, values)
+    except UserError as error:
+        return _show(viewer, values | {"grid": form.get("grid"), "folds": form.get("folds")}, error)
+
+
+def start(request: HttpRequest, values: dict[str, Any]) -> HttpResponse:
+    """Do what the pressed button says."""
+    user, form, action = user_of(request), request.POST, request.POST.get("action")
+    if action == "all":
+        return redirect(comparisons.try_all(user, values))
+    if action in ("tune", "validate"):
+        grid = training_form.read_grid(form.get("grid", "")) if action == "tune" else {}
+        return redirect(runs.start_search(user, values | {"grid": grid, "folds": form.get("folds") or 5}))
+    linger(run := runs.start(user, values))
+    return redirect(run)
+
+
+@require_POST
+def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    changes = reading_form.read(request.POST, viewer.item)
+    try:
+        linger(datasets.reread(viewer.item, changes), 1.5)
+    except UserError as error:
+        return _show(viewer, {}, reading=(changes, error))
+    return redirect(viewer.item)
+
+
+def classes(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    return render(
+        request, "parts/classes.html", training_form.classes_context(viewer.item, {"target": request.GET.get("target")})
+    )

@@ -1,0 +1,90 @@
+"""Pages generated from declarations: the solvers, and the API."""
+
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from drf_spectacular.generators import SchemaGenerator
+
+from frontend import parameter_form
+from webapp.services import links, runs
+
+Schema = dict[str, Any]
+
+
+def solvers(request: HttpRequest) -> HttpResponse:
+    described = [
+        (each, [] if each["unavailable"] else parameter_form.fields(each["name"], {}, {}))
+        for each in runs.describe_solvers()
+    ]
+    return render(request, "solvers.html", {"solvers": described})
+
+
+def solver_fields(request: HttpRequest) -> HttpResponse:
+    return render(request, "parts/parameters.html", parameter_form.context(request.GET.get("solver", ""), {}, {}))
+
+
+def api(request: HttpRequest) -> HttpResponse:
+    return render(request, "api.html", _api_reference() | {"url": links.absolute("/api/v1/", request)})
+
+
+@cache
+def _api_reference() -> dict[str, Any]:
+    schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    calls = [
+        _call(path, method, operation)
+        for path, methods in schema["paths"].items()
+        for method, operation in methods.items()
+    ]
+    shapes = [
+        (
+            name,
+            [
+                _field(key, value, key in shape.get("required", ()))
+                for key, value in shape.get("properties", {}).items()
+            ],
+        )
+        for name, shape in schema["components"]["schemas"].items()
+    ]
+    return {
+        "groups": [(name, list(group)) for name, group in groupby(calls, lambda call: call["path"].split("/")[0])],
+        "shapes": shapes,
+    }
+
+
+def _call(path: str, method: str, operation: Schema) -> dict[str, Any]:
+    def shape(body: Schema) -> str:
+        return next(
+            (each["schema"].get("$ref", "").rpartition("/")[2] for each in body.get("content", {}).values()), ""
+        )
+
+    return {
+        "method": method.upper(),
+        "path": path.removeprefix("/api/v1/"),
+        "description": operation.get("description", ""),
+        "takes": shape(operation.get("requestBody", {})),
+        "gives": shape(next(iter(operation["responses"].values()))),
+        "options": [each["name"] for each in operation.get("parameters", []) if each["in"] != "path"],
+    }
+
+
+def _field(name: str, schema: Schema, required: bool) -> dict[str, Any]:
+    return {
+        "name": name,
+        "type": _type(schema),
+        "required": required,
+        "description": schema.get("description", ""),
+        "default": parameter_form.as_text(schema.get("default")),
+    }
+
+
+def _type(schema: Schema) -> str:
+    if "$ref" in schema:
+        return str(schema["$ref"].rpartition("/")[2])
+    if options := schema.get("anyOf"):
+        return " or ".join(map(_type, options)) if len(options) < 6 else "object"
+    if "enum" in schema:
+        return " | ".join(map(str, schema["enum"]))
+    return f"list of {_type(schema['items'])}" if schema.get("items") else str(schema.get("type", "any"))

@@ -1,0 +1,15 @@
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from frontend.views.viewer import Viewer
+from webapp.models import Search
+from webapp.services import searches
+
+
+def page(request: HttpRequest, viewer: Viewer[Search]) -> HttpResponse:
+    folds = sorted(viewer.item.folds, key=lambda fold: fold.created)
+    single = [fold.live["scores"][0] for fold in folds if fold.succeeded and not viewer.item.settings["grid"]]
+    return viewer.render("search.html", {"fold_scores": single})
+
+
+def figure(request: HttpRequest, viewer: Viewer[Search], name: str) -> HttpResponse:
+    return JsonResponse(searches.figure(viewer.item, name))

@@ -1,0 +1,66 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from frontend import parameter_form, snippets
+from frontend.views.runs import attachment
+from frontend.views.viewer import Viewer, user_of
+from webapp.errors import UserError, counted
+from webapp.models import Run, Stream
+from webapp.services import links, streams
+from webapp.tables import rows
+
+
+def new(request: HttpRequest) -> HttpResponse:
+    form, error = request.POST, None
+    parameters = parameter_form.read(form)
+    if request.method == "POST":
+        values: dict[str, Any] = {
+            name: form[name] for name in ("name", "solver", "target", "scaling") if form.get(name)
+        }
+        values["classes"] = [label.strip() for label in form.get("classes", "").split(",") if label.strip()]
+        try:
+            return redirect(streams.start(user_of(request), values | {"parameters": parameters}))
+        except UserError as refusal:
+            error = refusal
+    context = parameter_form.context(form.get("solver", ""), parameters, error.fields if error else {}, "online")
+    return render(request, "new_stream.html", context | {"error": error}, status=error.status if error else 200)
+
+
+@require_POST
+def from_run(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
+    return redirect(streams.start(user_of(request), {"run": viewer.item.pk}))
+
+
+def page(request: HttpRequest, viewer: Viewer[Stream], **context: Any) -> HttpResponse:
+    snippet = snippets.for_stream(viewer.item, links.absolute("/", request).rstrip("/"))
+    return viewer.render("stream.html", context | {"snippet": snippet}, 400 if "error" in context else 200)
+
+
+def status(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
+    return viewer.render("parts/stream_totals.html")
+
+
+@require_POST
+def learn(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
+    text = request.POST.get("rows", "")
+    try:
+        batch = {"rows": rows.from_text(text)}
+        if request.POST.get("action") == "predict":
+            return page(request, viewer, pasted=text, answer=streams.predict(viewer.item, batch))
+        _, notes = streams.learn(viewer.item, batch, None)
+    except UserError as error:
+        return page(request, viewer, pasted=text, error=error)
+    messages.info(request, f"Learned {counted(len(batch['rows']), 'row')}. {' '.join(notes)}")
+    return redirect(viewer.item)
+
+
+def figure(request: HttpRequest, viewer: Viewer[Stream], name: str) -> HttpResponse:
+    return JsonResponse(streams.figure(viewer.item, name))
+
+
+def model(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
+    return attachment(JsonResponse(streams.model(viewer.item)), "model.json")
