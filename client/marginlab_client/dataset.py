@@ -1,0 +1,57 @@
+from typing import Any, Self
+
+import pandas as pd
+
+from marginlab_client.resource import Job, Resource
+from marginlab_client.results import Comparison, Run, Search
+
+SETTINGS = {
+    *("name", "target", "features", "classes", "positive_class", "test_fraction", "test_dataset"),
+    *("scaling", "class_weight", "shuffle", "seed", "time_limit", "orders", "grid", "folds"),
+}
+
+
+class Dataset(Job):
+    """In each way of training, a keyword that is not one of a run's settings is a parameter of the solver."""
+
+    plural = "datasets"
+    source: pd.DataFrame | None = None
+
+    def train(self, solver: str = "smo", *, wait: bool = True, **settings: Any) -> Run:
+        run = Run.create(self.connection, self._request(solver, settings)).trained_on(self.source)
+        return run.wait() if wait else run
+
+    def tune(self, solver: str = "smo", *, wait: bool = True, **settings: Any) -> Search:
+        """Search the solver's own ranges, or a `grid` such as `{"C": [1, 10]}`."""
+        search = Search.create(self.connection, self._request(solver, settings))
+        search.source = self.source
+        return search.wait() if wait else search
+
+    def cross_validate(self, solver: str = "smo", **settings: Any) -> Search:
+        return self.tune(solver, grid={}, **settings)
+
+    def try_all(self, *, wait: bool = True, **settings: Any) -> Comparison:
+        comparison = Comparison.create(self.connection, self._request("smo", settings), "all-solvers/")
+        return comparison.wait() if wait else comparison
+
+    def reread(self, **options: Any) -> Self:
+        """Read the same upload another way, such as with `decimal=","`."""
+        self.fields = self.connection.json("POST", self.path("reread/"), options)
+        return self.wait()
+
+    def _request(self, solver: str, given: dict[str, Any]) -> dict[str, Any]:
+        given = {name: value.id if isinstance(value, Resource) else value for name, value in given.items()}
+        parameters = given.pop("parameters", {}) | {
+            name: value for name, value in given.items() if name not in SETTINGS
+        }
+        settings = {name: value for name, value in given.items() if name in SETTINGS}
+        return settings | {"dataset": self.id, "solver": solver, "parameters": parameters}
+
+    def summary(self) -> dict[str, str]:
+        if self.status != "succeeded":
+            return super().summary()
+        left_out = ", ".join(
+            f"{column['name']} ({column['left_out']})" for column in self.columns if column["left_out"]
+        )
+        size = {"size": f"{self.rows:,} rows, {len(self.columns):,} columns", "suggested target": self.target}
+        return size | ({"left out": left_out} if left_out else {})

@@ -1,0 +1,155 @@
+"""What the server's objects have in common."""
+
+import contextlib
+import html
+import time
+import warnings
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import pandas as pd
+from tqdm import tqdm
+
+from marginlab_client import frames
+from marginlab_client.connection import Connection, MarginlabError
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+class Resource:
+    """The fields of its JSON are attributes: `run.status`, `run.result`, `dataset.columns`."""
+
+    plural: ClassVar[str]
+
+    def __init__(self, connection: Connection, fields: dict[str, Any]) -> None:
+        self.connection, self.fields = connection, fields
+
+    @classmethod
+    def fetch(cls, connection: Connection, key: str) -> Self:
+        return cls(connection, connection.json("GET", f"{cls.plural}/{key}/"))
+
+    @classmethod
+    def create(cls, connection: Connection, body: dict[str, Any], route: str = "") -> Self:
+        return cls(connection, connection.json("POST", f"{cls.plural}/{route}", body))
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("fields", {}):
+            return self.fields[name]
+        raise AttributeError(f"{type(self).__name__} has no field {name!r}.")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.fields]
+
+    def path(self, route: str = "") -> str:
+        return f"{self.plural}/{self.id}/{route}"
+
+    def refresh(self) -> Self:
+        self.fields = self.connection.json("GET", self.path())
+        return self
+
+    def edit(self, name: str | None = None, comment: str | None = None) -> Self:
+        self.fields = self.connection.json("PATCH", self.path(), {"name": name, "comment": comment}, safe=True)
+        return self
+
+    def delete(self) -> None:
+        self.connection.send("DELETE", self.path())
+
+    def summary(self) -> dict[str, str]:
+        return {}
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}: {'; '.join(f'{k} {v}' for k, v in self.summary().items())} {self.url}>"
+
+    def _repr_html_(self) -> str:
+        rows = [*self.summary().items(), *(("note", note) for note in self.fields.get("notes", []))]
+        cells = "".join(
+            f'<tr><th>{html.escape(k)}</th><td style="text-align:left">{html.escape(v)}</td></tr>' for k, v in rows
+        )
+        return f'<a href="{html.escape(self.url)}" target="_blank"><b>{html.escape(self.name)}</b></a><table>{cells}</table>'
+
+
+class Job(Resource):
+    def cancel(self) -> Self:
+        self.fields = self.connection.json("POST", self.path("cancel/"), safe=True)
+        return self
+
+    def wait(self) -> Self:
+        """Until it has succeeded; otherwise raises the reason. Ctrl-C cancels it on the server too."""
+        began, look = time.monotonic(), "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+        try:
+            with tqdm(total=1, delay=1, leave=False, bar_format=look, disable=not self.connection.progress) as bar:
+                while self.status in ("queued", "running"):
+                    time.sleep(min(0.5, 0.01 + (time.monotonic() - began) / 25))
+                    self.refresh()
+                    bar.set_description_str(self.notes[0] if self.notes else self.name, refresh=False)
+                    bar.update(self.progress - bar.n)
+        except KeyboardInterrupt:
+            with contextlib.suppress(MarginlabError):  # it may just have ended
+                self.cancel()
+            raise
+        if self.status != "succeeded":
+            raise (
+                MarginlabError(**self.error)
+                if self.error
+                else MarginlabError(f"{self.name} was cancelled.", "cancelled")
+            )
+        return self
+
+    def summary(self) -> dict[str, str]:
+        return {"status": self.status} | ({"error": self.error["message"]} if self.error else {})
+
+
+class Plotted(Resource):
+    main_figure: ClassVar[str]
+
+    def figure(self, name: str | None = None, **view: str) -> "Figure":
+        from plotly.graph_objects import Figure
+
+        drawn = self.connection.json("GET", self.path(f"figures/{name or self.main_figure}/"), params=view)
+        drawn["layout"] |= {"paper_bgcolor": "white", "template": "none"}
+        return Figure(drawn)
+
+
+class Shared(Plotted):
+    def share(self, expires_in_days: float | None = None) -> str:
+        """A link that needs no account."""
+        body = {"expires_in_days": expires_in_days} if expires_in_days else {}
+        return str(self.connection.json("POST", self.path("share/"), body, safe=True)["url"])
+
+    def share_with_team(self, visible: bool = True) -> None:
+        self.connection.send("POST", self.path("share/"), {"team": visible}, safe=True)
+
+    def unshare(self) -> None:
+        self.connection.send("DELETE", self.path("share/"), safe=True)
+
+
+class Predicting(Shared):
+    def feature_names(self) -> list[str]:
+        return list(self.features or self.refresh().features)
+
+    def predict(self, data: Any) -> pd.DataFrame:
+        """A `prediction` and scores for each row, under the rows' own index."""
+        frame = frames.as_frame(data, self.feature_names())
+        parts = []
+        for rows in frames.batches(frame, self.feature_names()):
+            answer = self.connection.json("POST", self.path("predict/"), {"rows": rows}, safe=True)
+            names = ["score"] if len(answer["classes"]) == 2 else [f"score {label}" for label in answer["classes"]]
+            part = pd.DataFrame(answer["scores"], columns=names)
+            part.insert(0, "prediction", self.own_labels(answer["labels"]))
+            parts.append(part if answer["confidence"] is None else part.assign(confidence=answer["confidence"]))
+            warn(answer["notes"])
+        return (pd.concat(parts) if parts else pd.DataFrame(columns=["prediction", "score"])).set_axis(frame.index)
+
+    def own_labels(self, labels: list[str]) -> list[Any]:
+        """The server's labels are text; these are as the caller gave them, where that is known."""
+        return [self.label_values.get(label, label) for label in labels]
+
+    label_values: dict[str, Any] = {}
+
+    def model(self) -> dict[str, Any]:
+        return dict(self.connection.json("GET", self.path("model/")))
+
+
+def warn(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)

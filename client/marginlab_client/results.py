@@ -1,0 +1,118 @@
+"""Runs, and what is made of them."""
+
+import contextlib
+import io
+import time
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from marginlab_client import frames
+from marginlab_client.connection import MarginlabError
+from marginlab_client.resource import Job, Plotted, Predicting, Resource, Shared
+from marginlab_client.stream import Stream
+
+
+class Run(Job, Predicting):
+    plural, main_figure = "runs", "boundary"
+    index: pd.Index | None = None
+
+    def trained_on(self, frame: pd.DataFrame | None) -> Self:
+        """Remember the uploaded frame's index and label types, to answer in its terms."""
+        if frame is not None:
+            self.index, self.label_values = frame.index, frames.label_values(frame[self.target])
+        return self
+
+    def summary(self) -> dict[str, str]:
+        if not (result := self.result):
+            return super().summary()
+        part = "test" if result["test"] else "train"
+        state = {True: "solved", False: "stopped early", None: "finished"}[result.get("converged")]
+        return {
+            f"{part} accuracy": f"{result[part]['accuracy']:.1%} on {result[part]['rows']:,} rows",
+            "baseline": f"{result['baseline_accuracy']:.1%}",
+            "training": f"{state} in {result['seconds']:.3g} s",
+        }
+
+    def support_vectors(self) -> pd.DataFrame:
+        """Under the uploaded frame's index, or else by row number from 1."""
+        table = pd.DataFrame(
+            self.connection.pages(self.path("support-vectors/")), columns=["row", "label", "alpha", "margin"]
+        )
+        table["label"] = self.own_labels(table["label"].tolist())
+        return (
+            table.set_index("row") if self.index is None else table.set_axis(self.index[table["row"].to_numpy(int) - 1])
+        )
+
+    def predict_dataset(self, dataset: Resource) -> "Prediction":
+        """Label a whole uploaded dataset, as a job."""
+        return Prediction.create(self.connection, {"run": self.id, "dataset": dataset.id}).wait()
+
+    def stream(self, name: str = "") -> Stream:
+        """Go on learning from where this online run stopped."""
+        stream = Stream.create(self.connection, {"run": self.id, "name": name})
+        stream.label_values = self.label_values
+        return stream
+
+
+class Prediction(Job):
+    plural = "predictions"
+
+    def save(self, path: str | Path) -> None:
+        with self.connection.send("GET", self.path("download/"), stream=True) as reply, Path(path).open("wb") as out:
+            out.writelines(reply.iter_content(2**20))
+
+    def frame(self) -> pd.DataFrame:
+        content = io.BytesIO(self.connection.send("GET", self.path("download/")).content)
+        return pd.read_csv(content, dtype={"prediction": str}, keep_default_na=False, na_values=[""])
+
+
+class Search(Job, Plotted):
+    plural, main_figure = "searches", "scores"
+    source: pd.DataFrame | None = None
+
+    @property
+    def run(self) -> Run:
+        """The best setting, trained on all the training rows."""
+        return Run.fetch(self.connection, self.wait().fields["run"]).wait().trained_on(self.source)
+
+    def table(self) -> pd.DataFrame:
+        rows = [point["parameters"] | {"score": point["score"], "spread": point["spread"]} for point in self.scores]
+        return pd.DataFrame(rows).sort_values("score", ascending=False, ignore_index=True)
+
+    def summary(self) -> dict[str, str]:
+        if not self.best:
+            return super().summary()
+        return {"cross-validated score": f"{self.best['score']:.1%}"} | {
+            k: str(v) for k, v in self.best["parameters"].items()
+        }
+
+
+class Comparison(Shared):
+    plural, main_figure = "comparisons", "roc"
+
+    def wait(self) -> Self:
+        try:
+            while self._unfinished():
+                time.sleep(0.2)
+                self.refresh()
+        except KeyboardInterrupt:
+            for key in self.refresh()._unfinished():
+                with contextlib.suppress(MarginlabError):  # it may just have ended
+                    Run(self.connection, {"id": key}).cancel()
+            raise
+        return self
+
+    def _unfinished(self) -> list[str]:
+        return [entry["run"] for entry in self.leaderboard if entry["status"] in ("queued", "running")]
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.leaderboard)
+
+    def summary(self) -> dict[str, str]:
+        def outcome(entry: dict[str, Any]) -> str:
+            flags = " (stopped early)" * entry["stopped_early"] + " (other test rows)" * entry["other_test_rows"]
+            return str(entry["status"] if entry["accuracy"] is None else f"{entry['accuracy']:.1%}{flags}")
+
+        return {f"{place}. {entry['name']}": outcome(entry) for place, entry in enumerate(self.leaderboard, 1)}

@@ -1,0 +1,25 @@
+import uuid
+from typing import Any, Self
+
+from marginlab_client import frames
+from marginlab_client.resource import Predicting, warn
+
+
+class Stream(Predicting):
+    plural, main_figure = "streams", "online-accuracy"
+
+    def learn(self, data: Any, y: Any = None) -> Self:
+        """Send rows in order. Each batch has its own idempotency key, so a restart of the server loses or repeats none."""
+        features = self.feature_names()
+        frame = frames.labelled(frames.as_frame(data, features or None), y, self.target)
+        for rows in frames.batches(frame, [*features, self.target] if features else None):
+            headers = {"Idempotency-Key": uuid.uuid4().hex}
+            totals = self.connection.json("POST", self.path("learn/"), {"rows": rows}, safe=True, headers=headers)
+            warn(totals.pop("notes"))
+            self.fields |= totals
+        return self
+
+    def summary(self) -> dict[str, str]:
+        return {"rows": f"{self.rows:,}"} | (
+            {"accuracy so far": f"{1 - self.mistakes / self.rows:.1%}"} if self.rows else {}
+        )
