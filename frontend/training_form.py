@@ -22,7 +22,9 @@ SINGLE = (
     "time_limit",
     "orders",
 )
-DEFAULTS = {name: field.get_default() for name, field in RunSettings.model_fields.items() if not field.is_required()}
+DEFAULTS: dict[str, Any] = {
+    name: field.get_default() for name, field in RunSettings.model_fields.items() if not field.is_required()
+}
 
 
 def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
@@ -54,7 +56,9 @@ def classes_context(dataset: Dataset, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) -> dict[str, Any]:
-    values = DEFAULTS | {"target": dataset.target, "folds": 5} | {name: v for name, v in given.items() if v is not None}
+    values: dict[str, Any] = (
+        DEFAULTS | {"target": dataset.target, "folds": 5} | {name: v for name, v in given.items() if v is not None}
+    )
     for name in ("shuffle", "test_fraction", "time_limit", "test_dataset"):
         values[name] = parameter_form.as_text(values[name])
     features = values["features"]

@@ -57,7 +57,7 @@ def train(
     sizes = np.bincount(labels)
     solver.check(Problem(largest_part(sizes), X.shape[1], weighted=bool((weights != 1).any())))
     deadline = time.monotonic() + time_limit
-    X, solver = np.require(X, np.float64, "CW"), solver.resolve(X)
+    X, solver = np.require(X, np.float64, ["C", "W"]), solver.resolve(X)
     members = [np.flatnonzero(labels == label) for label in range(len(sizes))]
     parts = pairs(len(sizes))
     rows = [np.sort(np.concatenate([members[negative], members[positive]])) for negative, positive in parts]

@@ -69,7 +69,7 @@ class Classifier:
         chances = np.stack([model.probability(X) for model in gaussians])
         if self.n_classes == 2:
             return np.where(predicted == 1, chances[0], 1 - chances[0])
-        return np.asarray(chances[predicted, np.arange(len(X))])
+        return np.take_along_axis(chances, predicted[None], axis=0).ravel()
 
     def linear_models(self) -> list[LinearModel]:
         """The models, if they are linear; otherwise none."""

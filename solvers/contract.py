@@ -88,8 +88,8 @@ class Solver(BaseModel):
         conditions = self._declared(name).get("x-when", {})
         return all(getattr(self, other) in values for other, values in conditions.items())
 
-    def search_space(self, features: int) -> dict[str, list[Any]]:
-        """The values to try when the user gives no grid."""
+    def search_space(self, X: Array) -> dict[str, list[Any]]:
+        """The values to try when the user gives no grid. `X` is a sample of the training rows."""
         ranges = {name: self._declared(name).get("x-search") for name in type(self).model_fields}
         return {name: values for name, values in ranges.items() if values and self.applies(name)}
 

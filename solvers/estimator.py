@@ -34,11 +34,13 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.classifier_.scores(validate_data(self, X, dtype=np.float64, reset=False))
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.classifier_.scores(X)
 
     def predict(self, X: Any) -> Array:
         chosen = winners(self.decision_function(X))
-        return np.asarray(self.classes_[chosen])
+        labels: Array = self.classes_[chosen]
+        return labels
 
     @property
     def coef_(self) -> Array:
@@ -129,7 +131,7 @@ class OnlineEstimator(Estimator):
 
     def _start(self, X: Array) -> None:
         solver = self.solver()
-        solver.check(Problem(*X.shape, weighted=getattr(self, "class_weight", None) is not None))
+        solver.check(Problem(len(X), X.shape[1], weighted=getattr(self, "class_weight", None) is not None))
         self.learner_ = Learner.start(solver.resolve(X), len(self.classes_), X.shape[1])
         self.mistakes_ = self.updates_ = 0
 
@@ -152,7 +154,8 @@ def estimator_class(name: str) -> type[Estimator]:
             if unknown == ["class_weight"]:
                 declaration().check(Problem(2, 1, weighted=True))
             raise ValueError(f"{name} has no parameter {unknown[0]!r}. It takes: {', '.join(defaults)}.")
-        vars(self).update(defaults | parameters)
+        for key, value in (defaults | parameters).items():
+            setattr(self, key, value)
 
     keywords = [inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, default=v) for key, v in defaults.items()]
     receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)

@@ -33,7 +33,7 @@ class Kernel:
 
     def points(self, X: Array, centre: Array, dtype: DTypeLike = np.float64, form: int | None = None) -> Points:
         """Rows ready for the tile routine. Both sides of a product must share a centre and a form."""
-        X, like = np.require(X, np.float64, "CW"), np.empty(0, dtype)
+        X, like = np.require(X, np.float64, ["C", "W"]), np.empty(0, dtype)
         if self.name == "rbf":
             by_distance = form == tiles.DISTANCE
             scale = np.sqrt(self.gamma / np.log(2) * (1 if by_distance else 2))

@@ -58,14 +58,16 @@ class Resource:
         return {}
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name!r}: {'; '.join(f'{k} {v}' for k, v in self.summary().items())} {self.url}>"
+        facts = "; ".join(f"{name} {value}" for name, value in self.summary().items())
+        return f"<{type(self).__name__} {self.name!r}: {facts} {self.url}>"
 
     def _repr_html_(self) -> str:
         rows = [*self.summary().items(), *(("note", note) for note in self.fields.get("notes", []))]
         cells = "".join(
             f'<tr><th>{html.escape(k)}</th><td style="text-align:left">{html.escape(v)}</td></tr>' for k, v in rows
         )
-        return f'<a href="{html.escape(self.url)}" target="_blank"><b>{html.escape(self.name)}</b></a><table>{cells}</table>'
+        link = f'<a href="{html.escape(self.url)}" target="_blank"><b>{html.escape(self.name)}</b></a>'
+        return f"{link}<table>{cells}</table>"
 
 
 class Job(Resource):

@@ -9,7 +9,7 @@ class Stream(Predicting):
     plural, main_figure = "streams", "online-accuracy"
 
     def learn(self, data: Any, y: Any = None) -> Self:
-        """Send rows in order. Each batch has its own idempotency key, so a restart of the server loses or repeats none."""
+        """Send rows in order. Each batch has an idempotency key, so a restart loses or repeats none."""
         features = self.feature_names()
         frame = frames.labelled(frames.as_frame(data, features or None), y, self.target)
         for rows in frames.batches(frame, [*features, self.target] if features else None):

@@ -23,8 +23,10 @@ def create(request: HttpRequest) -> HttpResponse:
 
 def _context(comparison: Comparison) -> dict[str, Any]:
     ranked = comparisons.leaderboard(comparison)
+    differences = comparisons.differences(ranked)
     return {
-        "entries": list(zip(ranked, comparisons.labels(ranked), comparisons.differences(ranked), strict=True)),
+        "entries": list(zip(ranked, comparisons.labels(ranked), differences, strict=True)),
+        "any_differ": any(differences),
         "apart": comparisons.tested_apart(ranked),
         "figures": comparisons.figure_names(ranked),
         "active": any(run.active for run in ranked),

@@ -32,7 +32,7 @@ def api(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _api_reference() -> dict[str, Any]:
-    schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    schema = SchemaGenerator().get_schema(public=True)
     calls = [
         _call(path, method, operation)
         for path, methods in schema["paths"].items()

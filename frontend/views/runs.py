@@ -19,7 +19,7 @@ from webapp.training.result import Result
 from webapp.training.settings import RunSettings
 
 STATIC = Path(__file__).parent.parent / "static" / "marginlab"
-LEARNED = ("online-accuracy", "replay", "epochs", "weights")
+LEARNED = ("replay", "epochs", "weights")
 VECTORS_A_PAGE = 10
 
 

@@ -19,7 +19,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def plotly_source() -> bytes:
-    return PLOTLY.locate_file("plotly/package_data/plotly.min.js").read_text("utf-8").encode()
+    return PLOTLY.locate_file("plotly/package_data/plotly.min.js").read_bytes()
 
 
 @cache

@@ -20,7 +20,7 @@ def cost(dual: Dual, free: int) -> float:
         step = rows * (300 + features**2 / 30)
     else:
         step = rows**3 / 100 + 10 * rows**2 if rows <= MOST_ROWS else np.inf
-    return 2 * STEPS_PER_ROUND * (step + 400_000)
+    return float(2 * STEPS_PER_ROUND * (step + 400_000))
 
 
 def finish(dual: Dual, breadth: int | None = None, exact: bool = False) -> None:
@@ -64,6 +64,7 @@ def _doubtful_rows(dual: Dual, breadth: int) -> Array:
     for side, sign in ((rising, 1), (falling, -1)):
         rows = np.flatnonzero(side)
         pull = sign * (dual.residual[rows] - bias)
-        count = breadth + (np.count_nonzero(pull > 0) if dual.linear else min(breadth, np.count_nonzero(pull > 0)))
+        violators = int(np.count_nonzero(pull > 0))
+        count = breadth + (violators if dual.linear else min(breadth, violators))
         chosen[rows if count >= len(rows) else rows[np.argpartition(-pull, count)[:count]]] = True
     return np.flatnonzero(chosen)

@@ -109,11 +109,12 @@ class KernelMachine(SupportVectorMachine):
         variance = float(np.einsum("ij,ij->", centred, centred) / len(X) - np.sum(centred.mean(axis=0) ** 2))
         return self.model_copy(update={"gamma": 1 / variance if variance > 1e-300 else 1.0})
 
-    def search_space(self, features: int) -> dict[str, list[Any]]:
-        space = super().search_space(features)
+    def search_space(self, X: Array) -> dict[str, list[Any]]:
+        space = super().search_space(X)
         if self.kernel != "linear":
+            usual = self.model_copy(update={"gamma": None}).resolve(X).gamma or 1.0
             powers = (-2, -1, 0, 1, 2) if self.kernel == "rbf" else (-2, -1, 0)
-            space["gamma"] = [float(f"{4.0**power / features:.3g}") for power in powers]
+            space["gamma"] = [float(f"{usual * 4.0**power:.2g}") for power in powers]
         return space
 
     def definition(self) -> tuple[Kernel, float, float]:

@@ -98,7 +98,7 @@ class Dual:
         scores = self.y - self.residual
         if self.linear:
             summed = self.beta @ self.X
-            return certify(self.beta, self.y, C, scores, self.weights @ self.weights, summed @ summed)
+            return certify(self.beta, self.y, C, scores, float(self.weights @ self.weights), float(summed @ summed))
         norm = max(0.0, float(self.beta @ scores))
         return certify(self.beta, self.y, C, scores, norm, norm)
 

@@ -18,7 +18,7 @@ class BearerToken(BaseAuthentication):
         return "Bearer"
 
 
-class BearerTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class BearerTokenScheme(OpenApiAuthenticationExtension):
     target_class, name = BearerToken, "token"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:

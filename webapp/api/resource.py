@@ -136,6 +136,7 @@ class SharedResource(Resource):
             {"url": path and links.absolute(path, request), "expires": item.link_expires, "team": item.team}
         )
 
+    @extend_schema(request=None, responses={204: None})
     @share.mapping.delete
     def unshare(self, request: Request, pk: str) -> Response:
         """Make it private again."""

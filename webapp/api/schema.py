@@ -22,7 +22,7 @@ class PlotlyFigure(BaseModel):
 
 def page_of(item: Any) -> type[BaseModel]:
     if item not in _pages:
-        link = (str | None, ...)
+        link: Any = (str | None, ...)
         _pages[item] = create_model(
             f"{item.__name__}Page", count=(int, ...), next=link, previous=link, results=(list[item], ...)
         )
@@ -50,7 +50,8 @@ class Described(AutoSchema):
         bodies: dict[str, Any] = super()._get_response_bodies(direction)
         if getattr(self.view, "action", None) in ("create", "try_all"):
             bodies = {"201": next(iter(bodies.values()))}
-        return bodies | {str(code): self._get_response_for_code(Refusal, str(code)) for code in ERRORS}
+        refusal = self._get_response_for_code(Refusal, "400")  # type: ignore[no-untyped-call]
+        return bodies | {str(code): refusal for code in ERRORS}
 
 
 def add_solver_parameters(result: dict[str, Any], **_: Any) -> dict[str, Any]:

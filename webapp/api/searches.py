@@ -37,7 +37,11 @@ class Searches(JobResource):
 
     def details(self, item: models.Search) -> dict[str, Any]:
         sources = {"dataset": item.dataset_id, "test_dataset": item.test_dataset_id}
-        return dict(item.settings) | sources | {"scores": item.scores, "best": item.best, "run": item.refit_id}
+        return (
+            dict(item.settings)
+            | sources
+            | {"grid": item.grid, "scores": item.scores, "best": item.best, "run": item.refit_id}
+        )
 
     @extend_schema(request=runs.SearchRequest)
     def create(self, request: Request) -> Response:

@@ -71,7 +71,7 @@ def remaining_direction(subject: Subject, scores: Array, shown: Array) -> tuple[
         direction /= np.linalg.norm(direction) or 1
     strongest = int(np.abs(direction).argmax())
     heights = rest @ direction * np.sign(direction[strongest])
-    title = f"Main remaining direction (most of all {style.text(subject.encoder.labels[strongest], 24)})"
+    title = f"Main remaining direction<br>(led by {style.text(subject.encoder.labels[strongest], 24)})"
     if len(np.unique(heights.round(6))) < len(heights) / 3:  # categories put many rows on one spot
         heights, title = (
             heights + random.normal(size=len(X)) * (0.04 * np.ptp(heights) + 1e-3),
@@ -81,7 +81,7 @@ def remaining_direction(subject: Subject, scores: Array, shown: Array) -> tuple[
 
 
 def shapes(
-    subject: Subject, sides: tuple[int | None, int | None], reach: list[float], margin: bool
+    subject: Subject, sides: tuple[int | None, int | None], reach: tuple[float, float], margin: bool
 ) -> list[dict[str, Any]]:
     upright = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     shades = [style.MUTED if side is None else style.colour(subject.position(side)) for side in sides]
@@ -99,7 +99,7 @@ def shapes(
 def draw(subject: Subject, view: View) -> Figure:
     contest = _contest(subject, view)
     heights, vertical = remaining_direction(subject, contest.scores, contest.shown)
-    reach = points.padded(np.append(contest.scores[contest.shown], [-1, 1] if subject.has_margin else 0))
+    reach = points.padded(np.append(contest.scores[contest.shown], [-0.2, 1] if subject.has_margin else 0))
     wrong = (contest.scores > 0) != contest.belongs_right
     caption = contest.caption + " Dashed lines are the margin." * subject.has_margin + points.caption(subject)
     return style.figure(

@@ -44,24 +44,27 @@ class Plane:
         scores = self.scores(classifier, np.tile(xs, size), np.repeat(ys, size))
         grid = {"x": xs.tolist(), "y": ys.tolist(), "showscale": False, "hoverinfo": "skip"}
         shades = [style.faded(style.colour(self.subject.position(at)), 0.13) for at in range(classifier.n_classes)]
-        steps = [[(at + edge) / len(shades), shade] for at, shade in enumerate(shades) for edge in (0, 1)]
         if scores.ndim == 2:
+            steps = [[(at + edge) / len(shades), shade] for at, shade in enumerate(shades) for edge in (0, 1)]
             z = winners(scores).reshape(size, size).tolist()
             return [grid | {"type": "heatmap", "z": z, "zmin": -0.5, "zmax": len(shades) - 0.5, "colorscale": steps}]
-        grid |= {"type": "contour", "z": _significant(scores.reshape(size, size)), "autocontour": False}
-        boundary = {
-            "name": "Boundary",
-            "contours": {"start": 0, "end": 0, "size": 1},
-            "colorscale": steps,
-            "line": {"color": style.INK, "width": 2},
-        }
+        grid |= {"type": "contour", "z": _significant(scores.reshape(size, size)), "showlegend": False}
+        sides = [
+            {
+                "name": "Boundary",
+                "contours": {"type": "constraint", "operation": operation, "value": 0},
+                "fillcolor": shade,
+                "line": {"color": style.INK, "width": width},
+            }
+            for operation, shade, width in zip("><", shades, (0, 2), strict=True)
+        ]
         margins = {
             "name": "Margin",
+            "autocontour": False,
             "contours": {"start": -1, "end": 1, "size": 2, "coloring": "none"},
             "line": {"color": style.INK, "width": 1, "dash": "dash"},
-            "showlegend": False,
         }
-        return [grid | boundary] + [grid | margins] * self.subject.has_margin
+        return [grid | trace for trace in sides + [margins] * self.subject.has_margin]
 
     def axes(self) -> tuple[dict[str, Any], dict[str, Any]]:
         features = self.subject.encoder.numeric()

@@ -27,7 +27,7 @@ def traces(
     for label in sorted(range(len(subject.classes)), key=subject.position):
         name, position = style.text(subject.classes[label]), subject.position(label)
         look = {"color": style.colour(position), "size": size, "opacity": 0.85}
-        parts = []
+        parts: list[Trace] = []
         for part, mask, suffix in (("train", ~arrays["test"], ""), ("test", arrays["test"], "-open")):
             parts += scatter(
                 name,
@@ -40,24 +40,30 @@ def traces(
             )
         result += parts
 
+    rings: list[Trace] = []
     if subject.has_margin:
         relevant = np.ones(len(arrays["ring_model"]), bool) if models is None else np.isin(arrays["ring_model"], models)
         ringed, inside = np.zeros((2, len(x)), bool)
         ringed[arrays["ring_point"][relevant]] = True
         inside[arrays["ring_point"][relevant & arrays["ring_inside"]]] = True
         for name, mask, shade, width in (
-            ("Support vector inside the margin", inside, style.MUTED, 0.9),
-            ("Support vector on the margin", ringed & ~inside, style.INK, 1.6 if size > 6 else 1.0),
+            ("Support vector, inside", inside, style.MUTED, 0.9),
+            ("Support vector, on margin", ringed & ~inside, style.INK, 1.6 if size > 6 else 1.0),
         ):
             ring = {"symbol": "circle-open", "size": size * 2, "color": shade, "line": {"width": width}}
-            result += scatter(name, mask, ring, meta={"part": "train"}, hoverinfo="skip")
+            strength = float(
+                np.interp(np.count_nonzero(mask), [40, 400], [1, 0.3])
+            )  # or a crowd of rings hides its rows
+            rings += scatter(
+                name, mask, ring, opacity=strength, meta={"part": "train"}, hoverinfo="skip", legendrank=2000
+            )
 
-    cross = {"symbol": "x-thin", "size": size * 0.8, "line": {"width": 1.3, "color": style.INK}}
+    cross = {"symbol": "x-thin", "size": size * 0.8, "line": {"width": size / 6, "color": style.INK}}
     mistakes: list[Trace] = []
     for part, mask in (("train", ~arrays["test"]), ("test", arrays["test"])):
         group = {"legendgroup": "mistakes", "showlegend": not mistakes}
         mistakes += scatter("Mistake", wrong & mask, cross, meta={"part": part}, hoverinfo="skip", **group)
-    return result + mistakes
+    return rings + result + mistakes
 
 
 def caption(subject: Subject) -> str:
@@ -69,6 +75,6 @@ def caption(subject: Subject) -> str:
     return words
 
 
-def padded(values: Array, share: float = 0.07) -> list[float]:
+def padded(values: Array, share: float = 0.07) -> tuple[float, float]:
     pad = float(np.ptp(values)) * share or max(1.0, abs(float(values[0])) * share)
-    return [float(values.min()) - pad, float(values.max()) + pad]
+    return float(values.min()) - pad, float(values.max()) + pad

@@ -41,7 +41,7 @@ def draw(subject: Subject) -> Figure:
                 showgrid=False,
             ),
             vertical,
-            shapes=margin_view.shapes(subject, sides, [-1.05, 1.05], margin=False),
+            shapes=margin_view.shapes(subject, sides, (-1.05, 1.05), margin=False),
         )
     return _with_slider(figure, frames, [point["rows"] for point in subject.evidence.records["checkpoints"]])
 

@@ -28,6 +28,7 @@ def draw(subject: Subject) -> Figure:
     bars = {
         "type": "bar",
         "orientation": "h",
+        "width": min(0.65, len(top) / 12),
         "x": style.rounded(values),
         "marker": {"color": [style.colour(subject.position(int(value > 0))) for value in values]},
         "hovertemplate": "%{y}: %{x:.3g}<extra></extra>",
@@ -37,7 +38,7 @@ def draw(subject: Subject) -> Figure:
         bars["error_x"] = {"array": style.rounded(model.uncertainty()[top]), "color": style.INK, "thickness": 1.2}
         caption += " Whiskers are the learner's uncertainty, one standard deviation."
     negative, positive = (style.text(name, 20) for name in subject.classes)
-    return style.figure([bars], caption, style.axis(f"← {negative}  ·  weight  ·  {positive} →"), features, bargap=0.35)
+    return style.figure([bars], caption, style.axis(f"← {negative}  ·  weight  ·  {positive} →"), features)
 
 
 def _by_class(subject: Subject) -> Array:

@@ -22,16 +22,15 @@ app.conf.update(
     broker_connection_max_retries=None,
 )
 if settings.BROKER_URL:
-    app.conf.broker_url = settings.BROKER_URL
-    app.conf.broker_transport_options = {
-        "socket_connect_timeout": 2,
-        "socket_timeout": 5,
-        "global_keyprefix": "marginlab:",
-    }
+    options = {"socket_connect_timeout": 2, "socket_timeout": 5, "global_keyprefix": "marginlab:"}
+    app.conf.update(broker_url=settings.BROKER_URL, broker_transport_options=options)
 else:
-    spool = str(settings.HOME / "broker")
-    app.conf.broker_url, app.conf.broker_transport = "filesystem://localhost", "webapp.jobs.spool:Transport"
-    app.conf.broker_transport_options = {"data_folder_in": spool, "data_folder_out": spool, "control_folder": spool}
+    folders = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(settings.HOME / "broker"))
+    app.conf.update(
+        broker_url="filesystem://localhost",
+        broker_transport="webapp.jobs.spool:Transport",
+        broker_transport_options=folders,
+    )
 
 
 def lane_of(kind: str) -> str:

@@ -7,6 +7,7 @@ import sys
 import threading
 import warnings
 from pathlib import Path
+from typing import Any
 
 import django
 
@@ -29,7 +30,7 @@ def main(lane: str, processes: str, office: str) -> None:
     if lane == broker.TRAINING:
         _preload()
         Path(office, "ready").touch()
-    solitary = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
+    solitary: dict[str, Any] = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
     broker.app.Worker(queues=[lane], concurrency=int(processes), pool="prefork", quiet=True, **solitary).start()
 
 

@@ -54,7 +54,7 @@ def score_fold(fold: Fold, attempt: Attempt) -> Done:
     search = Search.objects.get(parts=fold)
     chosen, table = SearchSettings(**search.settings), attempt.table(search.dataset)
     attempt.allow_training(chosen.time_limit, table)
-    return Done(live={"scores": tuning.score_fold(table, chosen, fold.number, attempt.report)})
+    return Done(live=tuning.score_fold(table, chosen, fold.number, attempt.report))
 
 
 def conclude_search(search: Search, attempt: Attempt) -> Done:

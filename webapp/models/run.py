@@ -43,7 +43,7 @@ class Run(Training, Shareable):
 
     @property
     def stopped_early(self) -> bool:
-        return bool(self.result) and self.result.get("converged") is False
+        return self.result is not None and self.result.get("converged") is False
 
     @property
     def resolved(self) -> dict[str, Any]:

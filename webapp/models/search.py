@@ -30,8 +30,16 @@ class Search(Training):
         return sum(fold.progress for fold in self.folds) / len(self.folds) if self.active else self.progress
 
     @property
+    def grid(self) -> dict[str, list[Any]] | None:
+        """The user's, or the solver's own once a fold has fitted it to the data."""
+        found: dict[str, list[Any]] | None = self.settings["grid"]
+        return next((fold.live["grid"] for fold in self.folds if fold.live), found)
+
+    @property
     def scores(self) -> list[dict[str, Any]]:
-        return search.summarise(self.settings["grid"], [fold.live["scores"] for fold in self.folds if fold.live])
+        return (
+            [] if self.grid is None else search.summarise(self.grid, [f.live["scores"] for f in self.folds if f.live])
+        )
 
 
 class Fold(Job):

@@ -51,7 +51,7 @@ def write(path: Path) -> None:
 
 def _write_rows(archive: zipfile.ZipFile) -> list[str]:
     """Returns the names of the files that the rows refer to."""
-    tables = [
+    tables: list[Table] = [
         User,
         *(t for t in apps.get_app_config("webapp").get_models(include_auto_created=True) if t not in (Worker, Secret)),
     ]

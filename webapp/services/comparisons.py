@@ -77,14 +77,14 @@ def differences(ranked: list[Run]) -> list[dict[str, Any]]:
 
 def tested_apart(ranked: list[Run]) -> list[Run]:
     """The finished runs whose test rows are not the leader's."""
-    done = [run for run in ranked if run.result]
-    return [run for run in done if run.result["test_rows_key"] != done[0].result["test_rows_key"]]
+    keys = [(run, run.result["test_rows_key"]) for run in ranked if run.result]
+    return [run for run, key in keys if key != keys[0][1]]
 
 
 def figure_names(ranked: list[Run]) -> list[str]:
     done = [run for run in ranked if run.succeeded]
     applies = {
-        "roc": any("roc" in run.figures and len(run.result["classes"]) == 2 for run in done),
+        "roc": any("roc" in run.figures and len(run.settings["classes"]) == 2 for run in done),
         "online-accuracy": any("online-accuracy" in run.figures for run in done),
     }
     return [name for name in overlays.KINDS if applies[name]] + [f"boundary-{run.pk}" for run in done]

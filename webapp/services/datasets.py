@@ -57,7 +57,7 @@ def reread(dataset: Dataset, changes: Any) -> Dataset:
     with transaction.atomic():
         if any(jobs.filter(status__in=ACTIVE).exists() for jobs in access.users_of(dataset)):
             raise WrongState("A job is using this dataset. Wait for it or cancel it, then change how the file is read.")
-        blank = {"error": None, "notes": [], "losses": 0, "stored_bytes": dataset.upload_bytes}
+        blank: dict[str, Any] = {"error": None, "notes": [], "losses": 0, "stored_bytes": dataset.upload_bytes}
         Job.objects.filter(pk=dataset.pk).update(**protocol.fresh_attempt(), **blank)
         Dataset.objects.filter(pk=dataset.pk).update(
             options=options, rows=None, width=None, target=None, columns=[], preview=[]

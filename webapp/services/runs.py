@@ -51,14 +51,10 @@ def start(user: User, values: Any) -> Run:
 
 def start_search(user: User, values: Any) -> Search:
     settings, shared = _resolved(user, validated(SearchRequest, values))
-    settings.grid = search.resolve_grid(
-        settings, task.encoded_width(shared["dataset"].described, settings.features or [])
-    )
+    settings.grid = settings.grid and search.checked_grid(settings, settings.grid)
     access.check_room(user, jobs=settings.folds + 1)
-    name = (
-        settings.name.strip()
-        or f"{'Tuned' if settings.grid else 'Cross-validated'} {settings.solver} on {shared['dataset'].name}"[:200]
-    )
+    verb = "Cross-validated" if settings.grid == {} else "Tuned"
+    name = settings.name.strip() or f"{verb} {settings.solver} on {shared['dataset'].name}"[:200]
     with transaction.atomic():
         tuning = Search.objects.create(**shared, name=name, settings=_stored(settings))
         for number in range(settings.folds):
@@ -80,5 +76,5 @@ def describe_solvers() -> list[dict[str, Any]]:
         }
         for name, solver in found.available.items()
     ]
-    blank = {"kind": None, "description": "", "parameters": {}}
+    blank: dict[str, Any] = {"kind": None, "description": "", "parameters": {}}
     return available + [blank | {"name": name, "title": name, "unavailable": why} for name, why in found.broken.items()]

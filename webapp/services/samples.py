@@ -45,7 +45,7 @@ def outliers() -> Columns:
 def noisy_labels() -> Columns:
     flipped = np.random.default_rng(6).random(1000) < 0.1
     labels = np.where((np.arange(1000) < 500) != flipped, "up", "down")
-    return _plane(np.vstack([_cloud([-1, 2], 500, 4), _cloud([1, -1], 500, 5)]), labels.tolist())
+    return _plane(np.vstack([_cloud([-0.6, 0.6], 500, 4), _cloud([0.6, -0.6], 500, 5)]), labels.tolist())
 
 
 def moons() -> Columns:

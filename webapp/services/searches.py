@@ -9,4 +9,4 @@ from webapp.models import Search
 def figure(search: Search, name: str) -> Figure:
     if name != "scores":
         raise NotFound("A search has one figure: scores.")
-    return grid_search.draw(search.settings["grid"], search.scores)
+    return grid_search.draw(search.grid or {}, search.scores)

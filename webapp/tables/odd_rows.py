@@ -55,7 +55,7 @@ def check_repeated_header(cells: Cells, block: list[pa.Array], first_row: int) -
 def check_totals(cells: Cells, last_row: list[str], tallies: list[Tally]) -> None:
     rows = tallies[0].rows
     labelled = any(
-        TOTAL.fullmatch(cell.strip()) and (tally.counts or {}).get(cell.strip(), 1) == 1
+        TOTAL.fullmatch(cell.strip()) and (tally.counts is None or tally.counts[cell.strip()] == 1)
         for cell, tally in zip(last_row, tallies, strict=True)
     )
     measured = [tally for tally in tallies if tally.plan.type == "number" and tally.least < tally.most]

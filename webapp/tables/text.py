@@ -69,7 +69,7 @@ def _encoding_of(sample: bytes) -> str:
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
         raise Unreadable(
-            "The file is not text in UTF-8, UTF-16, Windows-1252 or Shift-JIS. Choose its encoding, or save it as UTF-8.",
+            "The file is not in UTF-8, UTF-16, Windows-1252 or Shift-JIS. Choose its encoding, or save it as UTF-8.",
             field="encoding",
         )
     return match.encoding.replace("_", "-")

@@ -14,7 +14,7 @@ from webapp.errors import TooLarge, UserError
 from webapp.tables.table import Table
 from webapp.training import data as rows
 from webapp.training import result
-from webapp.training.data import Data
+from webapp.training.data import Data, Rows
 from webapp.training.online import Lesson
 from webapp.training.outcome import Progress
 from webapp.training.settings import SearchSettings, build_solver
@@ -23,11 +23,8 @@ Scores = list[float | None]
 """One for each point of the grid; None where the solver declined, failed or ran out of time."""
 
 
-def resolve_grid(settings: SearchSettings, width: int) -> dict[str, list[Any]]:
-    """The user's grid or the solver's, checked, with numbers in rising order."""
-    grid = settings.grid
-    if grid is None:
-        grid = build_solver(settings.solver, settings.parameters).search_space(width)
+def checked_grid(settings: SearchSettings, grid: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """With numbers in rising order."""
     if (size := math.prod(map(len, grid.values()))) > limits.GRID_POINTS:
         raise TooLarge(f"The grid has {size:,} settings, over the limit of {limits.GRID_POINTS}.", field="grid")
     checked = {}
@@ -44,15 +41,27 @@ def points(grid: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(names, values[::-1], strict=True)) for values in product(*(grid[name] for name in names[::-1]))]
 
 
-def score_fold(table: Table, settings: SearchSettings, fold: int, progress: Progress) -> Scores:
-    data, grid = _fold(table, settings, fold), settings.grid or {}
+def _default_grid(table: Table, train: Rows, settings: SearchSettings) -> dict[str, list[Any]]:
+    """The solver's own ranges. Every fold finds the same, from the same sample of the training rows."""
+    sample = train.take(np.arange(0, len(train), len(train) // 2000 + 1))
+    X = rows.encode(
+        table, sample, table, sample.take(np.arange(0)), settings.model_copy(update={"class_weight": "none"})
+    ).train.X
+    return checked_grid(settings, build_solver(settings.solver, settings.parameters).search_space(X))
+
+
+def score_fold(table: Table, settings: SearchSettings, fold: int, progress: Progress) -> dict[str, Any]:
+    """The `grid`, and the fold's `scores` on it."""
+    train, _, _ = rows.split(table, settings)
+    grid = _default_grid(table, train, settings) if settings.grid is None else settings.grid
+    data = _fold(table, train, settings, fold)
     deadline, candidates = time.monotonic() + settings.time_limit, points(grid)
     chain = len(grid[min(grid)]) if grid else 1
     scores: Scores = []
     earlier = None
 
     def report(share: float) -> None:
-        progress((len(scores) + share) / len(candidates), live=lambda: {"scores": scores})
+        progress((len(scores) + share) / len(candidates), live=lambda: {"grid": grid, "scores": scores})
 
     for at, point in enumerate(candidates):
         solver, classifier = build_solver(settings.solver, settings.parameters | point), None
@@ -75,12 +84,11 @@ def score_fold(table: Table, settings: SearchSettings, fold: int, progress: Prog
         except (Declined, NotSeparable):
             earlier = None
         scores.append(None if classifier is None else _score(classifier, data, settings))
-    return scores
+    return {"grid": grid, "scores": scores}
 
 
-def _fold(table: Table, settings: SearchSettings, fold: int) -> Data:
+def _fold(table: Table, train: Rows, settings: SearchSettings, fold: int) -> Data:
     """Folds are cut from the training rows alone. A class of one row is always trained on."""
-    train, _, _ = rows.split(table, settings)
     order = np.random.default_rng(settings.seed).permutation(len(train))
     labels, sizes = train.labels[order], np.bincount(train.labels)
     turn = rows.rank_in_class(labels) + (np.cumsum(sizes) - sizes)[labels]

@@ -34,7 +34,7 @@ def resolve(settings: Settings, columns: list[Column], suggested: str, test_colu
     if test_columns is not None:
         _check_test_columns({column.name: column for column in test_columns}, [*features, target.name])
     fraction = 0 if test_columns is not None else settings.test_fraction
-    width = encoded_width(columns, features)
+    width = sum(_width(by_name[name]) for name in features)
     _check_size(solver, np.array(list(sizes.values())), fraction, width, settings.class_weight != "none")
     resolved = {
         "parameters": solver.model_dump(mode="json"),
@@ -122,12 +122,6 @@ def _check_test_columns(columns: dict[str, Column], needed: list[str]) -> None:
             f"The test dataset lacks the column {listed(absent)}. Give both files the same header.",
             field="test_dataset",
         )
-
-
-def encoded_width(columns: list[Column], features: list[str]) -> int:
-    """Roughly how many columns the matrix will have."""
-    chosen = set(features)
-    return sum(_width(column) for column in columns if column.name in chosen)
 
 
 def _width(column: Column) -> int:

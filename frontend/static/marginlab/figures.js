@@ -40,6 +40,13 @@ async function draw(figure) {
     layout.showlegend = false;
     layout.xaxis.title = layout.yaxis.title = {};
   }
+  if (plot.clientWidth < 450) {
+    layout.font.size = 11;
+    for (const { marker } of data.filter((trace) => trace.marker?.line)) {
+      marker.size *= 0.6;
+      marker.line.width *= 0.6;
+    }
+  }
   layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#868d9b", activecolor: ink, orientation: "v" };
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   if ("live" in figure.dataset) layout.uirevision = "keep the zoom";

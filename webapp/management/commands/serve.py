@@ -25,9 +25,8 @@ class Command(MarginlabCommand):
         links.ADDRESS_FILE.write_text(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         self.stdout.write(f"Marginlab is at {links.absolute('/')}")
         if not User.objects.exists():
-            self.stdout.write(
-                f"Open this one-time link to create the first account:\n\n    {links.absolute(accounts.invite(admin=True))}\n\n"
-            )
+            link = links.absolute(accounts.invite(admin=True))
+            self.stdout.write(f"Open this one-time link to create the first account:\n\n    {link}\n\n")
         self.stdout.flush()
         with Supervisor(workers) as supervisor:
             server.start(listener)
