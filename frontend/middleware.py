@@ -19,6 +19,9 @@ def content_policy(get_response: Handler) -> Handler:
     """Nothing loads from another host, nothing is indexed, and nothing private is cached."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path.startswith("/api/v1/") and not request.path.endswith("/") and request.method != "GET":
+            # The usual redirect would turn the request into a GET, which seems to succeed.
+            return errors.show(request, 404, "not_found", "The API's addresses end with a slash. Add one.")
         response = get_response(request)
         response["Content-Security-Policy"], response["X-Robots-Tag"] = POLICY, "noindex, nofollow"
         if request.path.startswith("/shared/"):

@@ -69,7 +69,8 @@ class Classifier:
         chances = np.stack([model.probability(X) for model in gaussians])
         if self.n_classes == 2:
             return np.where(predicted == 1, chances[0], 1 - chances[0])
-        return np.take_along_axis(chances, predicted[None], axis=0).ravel()
+        own: Array = chances[predicted, np.arange(len(X))]
+        return own
 
     def linear_models(self) -> list[LinearModel]:
         """The models, if they are linear; otherwise none."""

@@ -100,17 +100,23 @@ class BatchEstimator(Estimator):
 
 
 class OnlineEstimator(Estimator):
+    """`max_iter`, if given, is scikit-learn's name for `epochs`."""
+
+    max_iter: int | None
+
     def fit(self, X: Any, y: Any) -> Self:
         X, y = self._begin(X, y)
         deadline = time.monotonic() + self.time_limit
         self._start(X)
         labels, weights = self._encode(y)
         self._learn(X, labels, weights)
-        for _ in range(self.learner_.solver.epochs - 1):
+        self.n_iter_ = 1
+        while self.n_iter_ < (self.max_iter or self.learner_.solver.epochs):
             if time.monotonic() > deadline:
                 warnings.warn("The time limit came before the last epoch.", ConvergenceWarning, stacklevel=2)
                 break
             self.learner_.learn(X, labels, weights)
+            self.n_iter_ += 1
         self.classifier_ = self.learner_.classifier()
         return self
 
@@ -146,6 +152,8 @@ def estimator_class(name: str) -> type[Estimator]:
     """scikit-learn reads an estimator's parameters from the signature of `__init__`, so each solver gets a class."""
     declaration = registry.get(name)
     defaults = declaration().model_dump() | {"time_limit": batch_host.DEFAULT_TIME_LIMIT}
+    if issubclass(declaration, OnlineSolver):
+        defaults["max_iter"] = None
     if declaration.takes_class_weights:
         defaults["class_weight"] = None
 

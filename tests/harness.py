@@ -126,3 +126,11 @@ class Server(Process):
         client = Client(self.url, token, progress=False)
         client.token, client.invitation = token, invitation
         return client
+
+    def signed_in(self, client):
+        """A browser-like session for an account that has not set its password yet."""
+        session, password = requests.Session(), "plum-orbit-42"
+        session.get(client.invitation)
+        form = {"new_password1": password, "new_password2": password}
+        session.post(client.invitation, form | {"csrfmiddlewaretoken": session.cookies["marginlab_csrf"]})
+        return session

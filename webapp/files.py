@@ -31,11 +31,11 @@ def read(name: str) -> bytes:
 
 
 @contextlib.contextmanager
-def local_copy(name: str) -> Iterator[Path]:
+def local_copy(name: str, scratch: Path) -> Iterator[Path]:
     if isinstance(default_storage, FileSystemStorage):
         yield Path(default_storage.path(name))
         return
-    with tempfile.NamedTemporaryFile() as copy:
+    with tempfile.NamedTemporaryFile(dir=scratch) as copy:
         with default_storage.open(name) as stored:
             shutil.copyfileobj(stored, copy)
         copy.flush()

@@ -28,7 +28,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def start(listener: socket.socket) -> None:
-    settings.SECRET_KEY = Secret.objects.get_or_create({"key": settings.SECRET_KEY}, pk=1)[0].key
+    settings.SECRET_KEY = Secret.shared()
     tempfile.tempdir = str(settings.SCRATCH)
     RequestEntityTooLarge.to_response = _too_large
     server = waitress.create_server(

@@ -111,6 +111,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "webapp.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "webapp.api.schema.Described",
     "EXCEPTION_HANDLER": "webapp.api.errors.handle",
+    "DEFAULT_METADATA_CLASS": None,
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

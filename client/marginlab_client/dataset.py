@@ -2,6 +2,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from marginlab_client import frames
 from marginlab_client.resource import Job, Resource
 from marginlab_client.results import Comparison, Run, Search
 
@@ -45,6 +46,10 @@ class Dataset(Job):
             name: value for name, value in given.items() if name not in SETTINGS
         }
         settings = {name: value for name, value in given.items() if name in SETTINGS}
+        if settings.get("target") is not None:
+            settings["target"] = frames.tidy(settings["target"])
+        if settings.get("features") is not None and not isinstance(settings["features"], str):
+            settings["features"] = [frames.tidy(name) for name in settings["features"]]
         return settings | {"dataset": self.id, "solver": solver, "parameters": parameters}
 
     def summary(self) -> dict[str, str]:

@@ -23,25 +23,38 @@ def as_frame(data: Any, names: list[str] | None = None) -> pd.DataFrame:
         if names is not None and len(names) != frame.shape[1]:
             raise MarginlabError(f"An array needs {len(names)} columns here, in this order: {', '.join(names)}.")
         frame.columns = names or [f"x{at + 1}" for at in range(frame.shape[1])]
-    frame = frame.rename(columns=lambda name: " ".join(str(name).split()))
+    frame = frame.set_axis([tidy(name) or f"column {at + 1}" for at, name in enumerate(frame.columns)], axis=1)
     if not frame.columns.is_unique:
         raise MarginlabError(f"The column {frame.columns[frame.columns.duplicated()][0]!r} appears twice. Rename one.")
     return frame
 
 
+def tidy(name: Any) -> str:
+    """A column's name as the server keeps it."""
+    return " ".join(str(name).split())
+
+
 def labelled(frame: pd.DataFrame, y: Any, name: str) -> pd.DataFrame:
+    if y is not None and name in frame:
+        raise MarginlabError(f"The labels would replace the column {name!r}. Drop that column, or rename the labels.")
     return frame if y is None else frame.assign(**{name: np.asarray(y)})
 
 
 def as_upload(frame: pd.DataFrame) -> tuple[bytes, dict[str, Any]]:
     """CSV, with options that leave the server nothing to guess."""
+    _refuse_infinity(frame)
+    exact = {"encoding": "utf-8", "delimiter": ",", "decimal": ".", "header": True, "skip_rows": 0, "fold_case": False}
+    types = {name: _type(column) for name, column in frame.items()}
+    blank = frame.select_dtypes(["object", "string"]).apply(lambda column: column.astype(str).str.strip() == "")
+    frame = frame.assign(**{name: frame[name].mask(blank[name]) for name in blank})  # or an all-blank row would vanish
+    content = _widened(frame).to_csv(index=False, na_rep=MISSING, lineterminator="\n").encode()
+    return content, exact | {"keep_totals": True, "missing": [MISSING], "types": types}
+
+
+def _refuse_infinity(frame: pd.DataFrame) -> None:
     for name, column in frame.select_dtypes("floating").items():
         if np.isinf(column).any():
             raise MarginlabError(f"The column {name!r} holds infinity. Replace it with a number, or NaN for unknown.")
-    exact = {"encoding": "utf-8", "delimiter": ",", "decimal": ".", "header": True, "skip_rows": 0, "fold_case": False}
-    types = {name: _type(column) for name, column in frame.items() if name}
-    content = _widened(frame).to_csv(index=False, na_rep=MISSING, lineterminator="\n").encode()
-    return content, exact | {"keep_totals": True, "missing": [MISSING], "types": types}
 
 
 def _widened(frame: pd.DataFrame) -> pd.DataFrame:
@@ -60,6 +73,7 @@ def _type(column: pd.Series) -> str:
 def batches(frame: pd.DataFrame, wanted: list[str] | None) -> Iterator[list[dict[str, Any]]]:
     """JSON rows, with only the columns that the model needs."""
     frame = frame[[name for name in wanted if name in frame]] if wanted and set(wanted) & set(frame) else frame
+    _refuse_infinity(frame)
     size, names = max(30, min(BATCH_ROWS, BATCH_CELLS // max(1, frame.shape[1]))), list(frame)
     for start in range(0, len(frame), size):
         part = frame.iloc[start : start + size]

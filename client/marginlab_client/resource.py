@@ -102,12 +102,14 @@ class Job(Resource):
 
 
 class Plotted(Resource):
-    main_figure: ClassVar[str]
+    main_figure: ClassVar[str] = ""
 
     def figure(self, name: str | None = None, **view: str) -> "Figure":
         from plotly.graph_objects import Figure
 
-        drawn = self.connection.json("GET", self.path(f"figures/{name or self.main_figure}/"), params=view)
+        drawn = self.connection.json(
+            "GET", self.path(f"figures/{name or self.main_figure or self.figures[0]}/"), params=view
+        )
         drawn["layout"] |= {"paper_bgcolor": "white", "template": "none"}
         return Figure(drawn)
 

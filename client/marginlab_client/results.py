@@ -90,7 +90,7 @@ class Search(Job, Plotted):
 
 
 class Comparison(Shared):
-    plural, main_figure = "comparisons", "roc"
+    plural = "comparisons"
 
     def wait(self) -> Self:
         try:

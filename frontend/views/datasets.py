@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
@@ -18,7 +18,11 @@ def upload(request: HttpRequest) -> HttpResponse:
     linger(dataset := datasets.upload(user, request.FILES.get("file"), {}), 1.5)
     dataset.refresh_from_db()
     if run and dataset.succeeded:
-        linger(prediction := predictions.start(user, {"run": run.pk, "dataset": dataset.pk}))
+        try:
+            linger(prediction := predictions.start(user, {"run": run.pk, "dataset": dataset.pk}))
+        except UserError:
+            access.delete(dataset)
+            raise
         return JsonResponse({"url": prediction.get_absolute_url()})
     return JsonResponse({"url": dataset.get_absolute_url() + (f"?predict={run.pk}" if run else "")})
 
@@ -30,7 +34,11 @@ def _run(request: HttpRequest, key: str | None) -> Run | None:
 def page(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
     values: dict[str, Any] = {}
     if earlier := _run(request, request.GET.get("like")):
-        values = earlier.settings
+        values = dict(earlier.settings)
+        if values["positive_class"] == values["classes"][-1]:
+            del values["positive_class"]  # the default, which would not suit another target
+    elif any(column.name == request.GET.get("target") for column in viewer.item.described):
+        values = training_form.read(request.GET, viewer.item)
     elif "sample" in request.GET:
         values = samples.named(request.GET["sample"]).settings
     return _show(viewer, values)
@@ -84,7 +92,7 @@ def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
         linger(datasets.reread(viewer.item, changes), 1.5)
     except UserError as error:
         return _show(viewer, {}, reading=(changes, error))
-    return redirect(viewer.item)
+    return redirect(f"{viewer.base}?{QueryDict(request.POST.get('training')).urlencode()}".removesuffix("?"))
 
 
 def classes(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:

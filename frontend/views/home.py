@@ -1,3 +1,4 @@
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -12,7 +13,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context = {
         "samples": samples.SAMPLES,
         "datasets": access.listing(Dataset, user).defer("columns", "preview")[:6],
-        "runs": access.listing(Run, user)[:6],
+        "runs": access.listing(Run, user).annotate(dataset_name=F("dataset__name"))[:6],
     }
     return render(request, "home.html", context)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -11,7 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from frontend.views.viewer import Viewer, user_of
 from webapp.errors import WrongState
-from webapp.models import Dataset, Job, Owned, Search, Shareable
+from webapp.models import Dataset, Job, Owned, Run, Search, Shareable
 from webapp.services import access, sharing
 
 RESULT_TABS = ["runs", "comparisons", "searches", "predictions"]
@@ -22,6 +23,8 @@ def listing(request: HttpRequest, model: type[Owned]) -> HttpResponse:
     rows: Any = access.listing(model, user_of(request), query.get("search", ""), query.get("ordering", ""), team)
     if model is Dataset:
         rows = rows.defer("columns", "preview")
+    if model in (Run, Search) and not team:
+        rows = rows.annotate(dataset_name=F("dataset__name"))
     if model is Search:
         rows = rows.prefetch_related("parts")
     context = {

@@ -3,6 +3,7 @@
 import gzip
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
@@ -19,7 +20,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def plotly_source() -> bytes:
-    return PLOTLY.locate_file("plotly/package_data/plotly.min.js").read_bytes()
+    return Path(str(PLOTLY.locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
 
 
 @cache

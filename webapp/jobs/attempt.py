@@ -3,11 +3,12 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
@@ -17,6 +18,10 @@ from webapp.errors import WrongState
 from webapp.jobs import desk, protocol
 from webapp.jobs.desk import Desk
 from webapp.models import Dataset, Job
+from webapp.tables import alike, reader
+from webapp.tables.columns import Column
+from webapp.tables.encoding import Feature
+from webapp.tables.options import ReadOptions
 from webapp.tables.table import Table
 
 REPORT_SECONDS = 0.25
@@ -69,11 +74,20 @@ class Attempt:
         self.stored_bytes += files.keep(name, content)
 
     def local_copy(self, name: str) -> Path:
-        return self._cleanup.enter_context(files.local_copy(name))
+        return self._cleanup.enter_context(files.local_copy(name, self.desk.folder))
 
-    def table(self, dataset: Dataset | None) -> Table:
+    def table(self, dataset: Dataset | None, like: Sequence[Column | Feature] = ()) -> Table:
+        """With `like`, its cells are read as those columns' were."""
         dataset = needed(dataset)
-        return Table(str(self.local_copy(dataset.table_path)), dataset.described)
+        own = ReadOptions(**dataset.options)
+        options = alike.options_like(like, dataset.described, own)
+        if options.model_dump() == own.model_dump():
+            return Table(str(self.local_copy(dataset.table_path)), dataset.described)
+        path = self.scratch("alike.parquet")
+        return Table(str(path), self.read(dataset, options, path).columns)
+
+    def read(self, dataset: Dataset, options: ReadOptions, path: Path) -> reader.Description:
+        return reader.read(self.local_copy(dataset.upload_path), options, path, settings.MAX_UPLOAD_BYTES, self.report)
 
     def allow_training(self, time_limit: float, table: Table) -> None:
         """Past its own limit a solver has as long again to wind up, and encoding and scoring grow with the table."""

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import sys
+import tempfile
 import threading
 import warnings
 from pathlib import Path
@@ -15,6 +16,7 @@ import django
 def main(lane: str, processes: str, office: str) -> None:
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     django.setup()
+    tempfile.tempdir = office  # the system's own may be held in memory
     from celery import signals
     from celery.exceptions import SecurityWarning
 
@@ -31,7 +33,9 @@ def main(lane: str, processes: str, office: str) -> None:
         _preload()
         Path(office, "ready").touch()
     solitary: dict[str, Any] = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
-    broker.app.Worker(queues=[lane], concurrency=int(processes), pool="prefork", quiet=True, **solitary).start()
+    broker.app.Worker(
+        queues=[lane], concurrency=int(processes), pool="webapp.jobs.pool:Prefork", quiet=True, **solitary
+    ).start()
 
 
 def _preload() -> None:

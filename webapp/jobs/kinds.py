@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
-from django.conf import settings
 
 from webapp import files
 from webapp.errors import UserError, counted
@@ -13,7 +12,7 @@ from webapp.figures import catalogue
 from webapp.figures.subject import Subject
 from webapp.jobs.attempt import Attempt, Done, needed
 from webapp.models import Dataset, Fold, Job, Prediction, Run, Search
-from webapp.tables import columns, encoding, export, reader
+from webapp.tables import columns, encoding, export
 from webapp.tables.options import ReadOptions
 from webapp.training import run as training
 from webapp.training import search as tuning
@@ -26,8 +25,8 @@ READING_SECONDS = PREDICTING_SECONDS = 3600
 def read_dataset(dataset: Dataset, attempt: Attempt) -> Done:
     attempt.desk.allow(READING_SECONDS)
     attempt.report(0, "Reading the file")
-    upload, table = attempt.local_copy(dataset.upload_path), attempt.scratch("table.parquet")
-    found = reader.read(upload, ReadOptions(**dataset.options), table, settings.MAX_UPLOAD_BYTES, attempt.report)
+    table = attempt.scratch("table.parquet")
+    found = attempt.read(dataset, ReadOptions(**dataset.options), table)
     attempt.keep(dataset.table_path, table)
     attempt.stored_bytes += dataset.upload_bytes
     return Done(found.model_dump(mode="json", exclude={"notes"}) | {"width": len(found.columns)}, found.notes)
@@ -35,7 +34,7 @@ def read_dataset(dataset: Dataset, attempt: Attempt) -> Done:
 
 def train_run(run: Run, attempt: Attempt) -> Done:
     chosen, table = RunSettings(**run.settings), attempt.table(run.dataset)
-    test_table = attempt.table(run.test_dataset) if chosen.test_dataset else None
+    test_table = attempt.table(run.test_dataset, list(table.columns.values())) if chosen.test_dataset else None
     attempt.allow_training(chosen.time_limit, max(table, test_table or table, key=lambda each: each.rows))
     finished = training.execute(table, test_table, chosen, attempt.report)
     attempt.keep(run.model_path, finished.predictor.dump())
@@ -82,7 +81,8 @@ def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
     attempt.desk.allow(PREDICTING_SECONDS)
     attempt.report(0, "Predicting")
     predictor = Predictor.load(files.read(needed(prediction.model_run).model_path))
-    table, encoder = attempt.table(prediction.source), predictor.manifest.encoder
+    encoder = predictor.manifest.encoder
+    table = attempt.table(prediction.source, encoder.features)
     encoder.require(table.columns, "The dataset")
     remarks, counts = Counter[tuple[str, str]](), Counter[str]()
 

@@ -1,19 +1,24 @@
 """Repairs what crashes and lost messages leave behind. Any number of processes may sweep at once."""
 
 import fcntl
+import hashlib
+import logging
 import shutil
 import time
 from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from webapp import files
 from webapp.jobs import broker, protocol
 from webapp.jobs.desk import Desk
-from webapp.models import Invitation, Job, Status, Worker
+from webapp.models import Invitation, Job, Secret, Status, Worker
+
+log = logging.getLogger(__name__)
 
 READERS = 2
 STALE = timedelta(seconds=15)
@@ -47,10 +52,11 @@ def leftovers() -> None:
     """Delete files that no row names, scratch files of dead processes, and expired rows."""
     now, stored = timezone.now(), files.folders("jobs")
     rows = {str(pk): attempt for pk, attempt in Job.objects.values_list("pk", "attempt")}
-    for name in stored:
+    for name in stored if _storage_is_ours(set(stored) <= rows.keys()) else []:
         folder = f"jobs/{name}"
         if name not in rows:  # an upload is stored a moment before its row
             if all(default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)):
+                log.info("Deleting %s, which no job names", folder)
                 files.remove(folder)
         elif rows[name] > 1:
             for attempt in files.folders(folder):
@@ -62,6 +68,16 @@ def leftovers() -> None:
     Worker.objects.filter(seen__lt=now - ABANDONED).delete()
     Invitation.objects.filter(expires__lt=now).delete()
     Session.objects.filter(expire_date__lt=now).delete()
+
+
+def _storage_is_ours(all_known: bool) -> bool:
+    """To a process given the wrong database, every file would look like a leftover."""
+    mark, marks = f"owner/{hashlib.sha256(Secret.shared().encode()).hexdigest()[:16]}", list(files.walk("owner"))
+    if not marks and all_known:
+        marks.append(default_storage.save(mark, ContentFile(b"")))
+    if marks and mark not in marks:
+        log.warning("The storage belongs to another database, so no stray files are deleted from it")
+    return mark in marks
 
 
 def dead_offices() -> None:

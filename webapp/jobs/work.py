@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import tempfile
 import time
 from pathlib import Path
 
@@ -44,7 +43,6 @@ def _attempt(job: Job, desk: Desk) -> None:
     began, kept = time.monotonic(), False
     try:
         desk.folder.mkdir()
-        tempfile.tempdir = str(desk.folder)
         kept = _perform(job, desk)
         log.info("job %s: %s in %.2f s", job.pk, "succeeded" if kept else "dropped", time.monotonic() - began)
     except (Unwanted, Job.DoesNotExist):

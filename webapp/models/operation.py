@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -19,6 +20,10 @@ class Worker(models.Model):
 
 
 class Secret(models.Model):
-    """The first web process's signing key, which the others adopt so that a session is valid on all."""
+    """The first process's signing key, which the others adopt so that a session is valid on all."""
 
     key = models.CharField(max_length=100)
+
+    @classmethod
+    def shared(cls) -> str:
+        return cls.objects.get_or_create({"key": settings.SECRET_KEY}, pk=1)[0].key

@@ -61,8 +61,10 @@ def listing(model: type[Item], user: User, search: str = "", ordering: str = "",
     else:
         rows = rows.filter(Q(owner=user) & (Q(kind=model.__name__.lower()) if issubclass(model, Job) else Q()))
     present = {field.name for field in model._meta.concrete_fields}
+    searched = [name for name in ("name", "comment", "solver") if name in present]
+    searched += ["dataset__name"] * ("dataset" in present and not team)
     for word in search.replace("\0", "").split()[:8]:
-        matches = (Q(**{f"{name}__icontains": word[:200]}) for name in ("name", "comment", "solver") if name in present)
+        matches = (Q(**{f"{name}__icontains": word[:200]}) for name in searched)
         rows = rows.filter(Q(*matches, _connector=Q.OR))
     name, allowed = (ordering or "-created").removeprefix("-"), [name for name in ORDERINGS if name in present]
     if name not in allowed:

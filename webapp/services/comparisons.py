@@ -27,6 +27,8 @@ class ComparisonRequest(Request):
 def create(user: User, values: Any) -> Comparison:
     request = validated(ComparisonRequest, values)
     chosen = [access.owned(Run, user, key, "runs") for key in dict.fromkeys(request.runs)]
+    if len(chosen) < 2:
+        raise UserError("Choose at least two different runs.", field="runs")
     return _save(user, request.name.strip() or f"Comparison of {len(chosen)} runs", chosen, [])
 
 
@@ -51,7 +53,7 @@ def try_all(user: User, values: Any) -> Comparison:
             declined.append(f"{name} was left out. {error.message}")
     if not started:
         raise UserError(f"No solver takes this problem. {declined[0]}")
-    return _save(user, request.name.strip() or f"All solvers on {started[0].dataset}", started, declined)
+    return _save(user, request.name.strip() or f"All solvers for {started[0].settings['target']}", started, declined)
 
 
 def leaderboard(comparison: Comparison) -> list[Run]:

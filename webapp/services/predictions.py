@@ -44,7 +44,7 @@ class PredictionRequest(Request):
 def answer(predictor: Predictor, values: Any) -> Answer:
     encoder, remarks = predictor.manifest.encoder, Counter[tuple[str, str]]()
     batch = rows.check(validated(Rows, values).rows, encoder.width)
-    predicted = predictor.predict(rows.to_block(batch, encoder.names), remarks)
+    predicted = predictor.predict(rows.to_block(batch, encoder.names, encoder.with_decimal_comma), remarks)
     return Answer.model_construct(
         labels=predicted.labels,
         scores=predicted.scores.tolist(),

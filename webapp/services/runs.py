@@ -40,10 +40,21 @@ def _stored(settings: RunSettings) -> dict[str, Any]:
     return settings.model_dump(mode="json", exclude={"name"})
 
 
+def _default_name(settings: RunSettings, prefix: str = "") -> str:
+    """Without the file's name, since a shared page shows this one."""
+    usual = registry.get(settings.solver)().model_dump(mode="json")
+    changed = [
+        f", {name} {f'{value:g}' if isinstance(value, float) else value}"
+        for name, value in settings.parameters.items()
+        if value != usual[name]
+    ]
+    return f"{prefix}{settings.solver} for {settings.target}{''.join(changed[:3])}"[:200]
+
+
 def start(user: User, values: Any) -> Run:
     settings, shared = _resolved(user, validated(RunRequest, values))
     access.check_room(user)
-    name = settings.name.strip() or f"{settings.solver} on {shared['dataset'].name}"[:200]
+    name = settings.name.strip() or _default_name(settings)
     run = Run.objects.create(**shared, name=name, settings=_stored(settings))
     protocol.submit(run)
     return run
@@ -54,7 +65,7 @@ def start_search(user: User, values: Any) -> Search:
     settings.grid = settings.grid and search.checked_grid(settings, settings.grid)
     access.check_room(user, jobs=settings.folds + 1)
     verb = "Cross-validated" if settings.grid == {} else "Tuned"
-    name = settings.name.strip() or f"{verb} {settings.solver} on {shared['dataset'].name}"[:200]
+    name = settings.name.strip() or _default_name(settings, f"{verb} ")
     with transaction.atomic():
         tuning = Search.objects.create(**shared, name=name, settings=_stored(settings))
         for number in range(settings.folds):

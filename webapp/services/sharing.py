@@ -25,6 +25,7 @@ def share(item: Shared, values: Any) -> None:
     request = validated(ShareRequest, values)
     if request.team is not None:
         item.team = request.team
+        item.save(update_fields=["team"])
     if request.link is False:
         item.link_token = item.link_expires = None
     elif request.link or request.team is None or request.expires_in_days:
@@ -33,7 +34,9 @@ def share(item: Shared, values: Any) -> None:
         if "expires_in_days" in request.model_fields_set:
             days = request.expires_in_days
             item.link_expires = timezone.now() + timedelta(days) if days else None
-    item.save(update_fields=["team", "link_token", "link_expires"])
+    else:
+        return
+    item.save(update_fields=["link_token", "link_expires"])
 
 
 def link_path(item: Shared) -> str | None:

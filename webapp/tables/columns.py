@@ -9,11 +9,12 @@ from pydantic import BaseModel
 
 from webapp.errors import listed, quoted
 from webapp.tables import dates, spelling
-from webapp.tables.options import ColumnType, ReadOptions
+from webapp.tables.options import MISSING, ColumnType, ReadOptions
 from webapp.tables.tally import LISTED_VALUES, Tally
 
 BARS = 16
-IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|code|no|nr)\.?$|^id[\W_]|^unnamed: 0$)|[a-z]I[Dd]$")
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|key|no|nr|unnamed: 0)\.?$)|[a-z]I[Dd]$")
+MAYBE_IDENTIFIER = re.compile(r"(id|number|[\W_](no|nr|key|code))\.?$", re.IGNORECASE)
 SURE_TARGETS = {"target", "label", "labels"}
 LIKELY_TARGETS = {"outcome", "diagnosis", "species", "survived", "churn", "result", "variety"}
 
@@ -33,6 +34,8 @@ class Column(BaseModel):
     """Why the column is not a feature unless asked for."""
     spellings: dict[str, str] = {}
     """Other spellings, and the value that each is read as."""
+    marks: list[str] = MISSING
+    """What counted as missing, besides a blank."""
     fold_case: bool | None = None
     decimal: str | None = None
     date_format: str | None = None
@@ -55,6 +58,7 @@ def describe(
 ) -> tuple[Column, list[str]]:
     """The column, and what the user should be told about it. `unnamed` marks a column of row names."""
     column = Column(name=name, type=tally.plan.type, missing=tally.missing, decimal=tally.plan.decimal)
+    column.marks = options.missing
     counts, filled = tally.counts, tally.rows - tally.missing
     notes = [tally.plan.note] if tally.plan.note else []
     if column.type == "number" and filled:
@@ -107,12 +111,15 @@ def _reason_to_leave_out(column: Column, unnamed: bool, tally: Tally) -> str | N
     if not tally.whole or filled < 5:
         return None
     variety = len(np.unique(tally.sample)) / len(tally.sample)
-    dense = tally.most - tally.least < 5 * filled
     counting = tally.unit_steps >= 0.9 * (filled - 1) and variety > 0.25 and (filled >= 20 or variety == 1)
     shuffled = variety == 1 and tally.most - tally.least == filled - 1
-    if counting or (filled >= 20 and (shuffled or (dense and tally.rises == filled - 1))):
+    if counting or (filled >= 20 and shuffled):
         return "a row number"
-    return "an identifier" if variety > 0.5 and (unnamed or IDENTIFIER.search(column.name)) else None
+    if (unnamed or IDENTIFIER.search(column.name)) and (variety > 0.5 or (column.distinct or filled) > 20):
+        return "an identifier"
+    if filled >= 20 and tally.rises == filled - 1:
+        return "always rising, like a row number"
+    return "an identifier" if filled >= 20 and variety == 1 and MAYBE_IDENTIFIER.search(column.name) else None
 
 
 def suggest_target(columns: list[Column], rows: int) -> str:
@@ -131,4 +138,10 @@ def suggest_target(columns: list[Column], rows: int) -> str:
         for column in reversed(candidates):
             if column.name.casefold() in names:
                 return column.name
-    return columns[0].name if last not in candidates and columns[0] in candidates else candidates[-1].name
+    for column in (last, columns[0]):
+        if column in candidates:
+            return column.name
+    repeats = not last.left_out and 2 <= (last.distinct or 0) <= min(
+        100 if last.whole or last.type != "number" else 5, 0.6 * rows
+    )
+    return last.name if repeats else candidates[-1].name

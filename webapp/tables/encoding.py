@@ -33,6 +33,7 @@ class NumberFeature(BaseModel):
     fill: float
     centre: float = 0.0
     scale: float = 1.0
+    marks: list[str] = MISSING
     decimal: str | None = None
     date_format: str | None = None
     """If set, values are dates, counted in days since 1970."""
@@ -58,13 +59,17 @@ class NumberFeature(BaseModel):
     def read(self, values: pa.Array) -> Array:
         """In the file's units, with NaN where missing."""
         if pa.types.is_string(values.type):
-            cells = plans.present(values, MISSING + numbers.DASHES)
+            cells = plans.present(values, self.marks + numbers.DASHES)
             values = dates.days(cells, self.date_format) if self.date_format else numbers.parse(cells, self.decimal)
             if values.null_count > cells.null_count:
                 wrong = cells.filter(pc.and_(values.is_null(), cells.is_valid()))[0].as_py()
                 expected = f"dates like {self.date_format}" if self.date_format else "numbers"
                 raise UserError(f"The column {quoted(self.name)} should hold {expected}, but has {quoted(wrong)}.")
         result = numbers.floats(values)
+        if sentinels := [mark for mark in self.marks if numbers.is_number(mark)] if self.marks != MISSING else []:
+            result = np.where(
+                np.isin(result, numbers.floats(numbers.parse(pa.array(sentinels), self.decimal))), np.nan, result
+            )
         if (np.abs(result) > LARGEST).any():
             raise UserError(f"The column {quoted(self.name)} has a value beyond ±{LARGEST:g}. Use a larger unit.")
         return result
@@ -85,6 +90,7 @@ class CategoryFeature(BaseModel):
     categories: list[str]
     other: bool = False
     missing: bool = False
+    marks: list[str] = MISSING
     fold_case: bool | None = None
 
     @property
@@ -106,7 +112,7 @@ class CategoryFeature(BaseModel):
         return self.model_copy(update=found)
 
     def write(self, values: pa.Array, out: Array, remarks: Remarks) -> None:
-        positions, unknown = locate(values, self.vocabulary)
+        positions, unknown = locate(values, self.vocabulary, self.marks)
         blank = positions == -2
         if unknown:
             rule = "counted with the rare ones" if self.other else "given no category"
@@ -122,14 +128,12 @@ class CategoryFeature(BaseModel):
         out[positions[positions >= 0], np.flatnonzero(positions >= 0)] = 1
 
 
-def locate(values: pa.Array, vocabulary: spelling.Vocabulary) -> tuple[Array, list[str]]:
+def locate(values: pa.Array, vocabulary: spelling.Vocabulary, marks: list[str] = MISSING) -> tuple[Array, list[str]]:
     """Each value's position in the vocabulary, -1 if unknown and -2 if missing; and the unknown values."""
     coded = values.dictionary_encode()
     distinct = [value if isinstance(value, str) else numbers.label(value) for value in coded.dictionary.to_pylist()]
     found = [vocabulary.find(value) for value in distinct]
-    found = [
-        -2 if at < 0 and value.strip() in ("", *MISSING) else at for value, at in zip(distinct, found, strict=True)
-    ]
+    found = [-2 if at < 0 and value.strip() in ("", *marks) else at for value, at in zip(distinct, found, strict=True)]
     positions = np.array([*found, -2], np.int32)[coded.indices.fill_null(len(found)).to_numpy()]
     return positions, [value for value, at in zip(distinct, found, strict=True) if at == -1]
 
@@ -158,6 +162,10 @@ class Encoder(BaseModel):
     @property
     def width(self) -> int:
         return int(self.spans[-1].stop)
+
+    @cached_property
+    def with_decimal_comma(self) -> set[str]:
+        return {feature.name for feature in self.numeric().values() if feature.decimal == ","}
 
     def numeric(self) -> dict[int, NumberFeature]:
         """The number features, by their column in the matrix."""

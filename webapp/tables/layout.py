@@ -4,12 +4,13 @@ import contextlib
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 from webapp import limits
 from webapp.errors import TooLarge, Unreadable, counted
-from webapp.tables import dates, libsvm, numbers, records
+from webapp.tables import libsvm, numbers, records
+from webapp.tables.header import column_names, is_header
 from webapp.tables.options import LIBSVM, SPACES, ReadOptions
 from webapp.tables.records import Record
 
@@ -25,6 +26,8 @@ class Layout:
     names: list[str]
     """One for each cell of a row; empty where the file gives none."""
     lines_above_data: int
+    row_names: bool = False
+    """Whether the header was one name short, and so was taken to begin at the second column."""
 
 
 def detect(path: Path, options: ReadOptions) -> Layout:
@@ -44,16 +47,19 @@ def detect(path: Path, options: ReadOptions) -> Layout:
         next(records.split(lines, delimiter, skip, options.ignore_lines), None)  # names an unclosed quote
         raise Unreadable("The file is empty. Upload a table with one row for each example.")
     width = _usual_width(rows)
+    if rows[0].cells[0] == "#" and len(rows[0].cells) == width + 1:  # as NumPy marks a header
+        rows[0] = Record(rows[0].line, rows[0].cells[1:])
     if width > limits.COLUMNS:
         raise TooLarge(f"The file has {width:,} columns, over the limit of {limits.COLUMNS:,}. Upload fewer.")
     start = 0 if options.skip_rows is not None else _first_of_table(rows, width, options)
     first, rest = rows[start], rows[start + 1 :]
-    header = _is_header(first, rest, width, options) if options.header is None else options.header
+    header = is_header(first, rest, width, options) if options.header is None else options.header
     if start and not header and options.header is None and _filled(rows[start - 1]) > max(1, width // 2):
         raise wrong_width(rows[start - 1], width)
-    names = _names(first, rest, width) if header else [""] * width
+    quoted = bool(rest) and lines[rest[0].line - 1].startswith('"')
+    names = column_names(first, rest, width, quoted) if header else [""] * width
     above = first.line + sum(cell.count("\n") for cell in first.cells) if header else first.line - 1
-    return Layout(delimiter, first.line - 1, header, names, above)
+    return Layout(delimiter, first.line - 1, header, names, above, header and len(first.cells) < width and not names[0])
 
 
 def wrong_width(record: Record, width: int) -> Unreadable:
@@ -117,7 +123,7 @@ def _first_of_table(rows: list[Record], width: int, options: ReadOptions) -> int
         if len(row.cells) == width - 1 or _filled(row) <= max(1, width // 2):
             # A title padded to the table's width is told from a header or a row by the header below it.
             following = next((k for k, other in enumerate(below[:20]) if _filled(other) > max(1, width // 2)), None)
-            if following is not None and _is_header(
+            if following is not None and is_header(
                 below[following], below[following + 1 :], width, options, sure=_filled(row) > 1
             ):
                 continue
@@ -126,51 +132,3 @@ def _first_of_table(rows: list[Record], width: int, options: ReadOptions) -> int
         if len(row.cells) == width - 1 and _filled(row) > 1:
             return at
     return 0
-
-
-def _is_header(first: Record, rest: list[Record], width: int, options: ReadOptions, sure: bool = False) -> bool:
-    """With `sure`, a row of words above other rows of words does not count."""
-    body = [row.cells for row in rest if len(row.cells) == width and row.cells != first.cells]
-    if len(first.cells) == width - 1 or not body:
-        return not all(numbers.is_number(cell) for cell in first.cells if cell)
-    absent = {"", *options.missing, *numbers.DASHES}
-    numeric_names, recurs = [], []
-    for name, column in zip(first.cells, zip(*body, strict=True), strict=False):
-        values = [cell for cell in column if cell not in absent]
-        if not values or name in absent:
-            continue
-        if sum(map(_is_measure, values[:40])) >= 0.75 * len(values[:40]):
-            if not _is_measure(name):
-                return True
-            numeric_names.append(name)
-        elif len(set(values)) < len(values):
-            recurs.append(name.casefold() in {value.casefold() for value in values})
-    if not numeric_names:
-        return not sure and sum(recurs) <= len(recurs) / 3
-    # Columns may be named by numbers, such as years, wavelengths or pandas' 0, 1, 2.
-    if len(numeric_names) < 2 or any(recurs) or not all(re.fullmatch(r"\d+(\.\d+)?", name) for name in numeric_names):
-        return False
-    rising = all(float(a) < float(b) for a, b in pairwise(numeric_names))
-    counting = numeric_names == [str(at) for at in range(len(numeric_names))]
-    return (rising and bool(recurs) and len(body) >= 10) or (counting and len(numeric_names) > 2)
-
-
-def _is_measure(cell: str) -> bool:
-    return numbers.is_number(cell) or dates.is_date(cell)
-
-
-def _names(header: Record, rest: list[Record], width: int) -> list[str]:
-    names = header.cells
-    if len(names) == width - 1:
-        if not any(row.cells[-1] for row in rest if len(row.cells) == width):
-            return [*names, ""]
-        row_names = [row.cells[0] for row in rest]
-        if len(set(row_names)) == len(row_names) and not any(re.fullmatch(r"-?\d*[.,]\d+", name) for name in row_names):
-            return ["", *names]  # as R writes it
-    if len(names) < width or any(names[width:]):
-        raise Unreadable(
-            f"The header on line {header.line} has {counted(len(names), 'name')}, but the rows have "
-            f"{counted(width, 'cell')}. Correct it, or choose the separator and the lines to skip.",
-            field="skip_rows",
-        )
-    return names[:width]

@@ -43,7 +43,9 @@ def _undecorated(cells: pa.Array) -> pa.Array:
     if pc.string_is_ascii(cells).false_count:
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
     cells = pc.replace_substring_regex(cells, _SIGN, "")
-    return pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$", r"-\1\2")  # accountants' negatives
+    return pc.replace_substring_regex(
+        cells, r"^\((.+)\)$|^(.+[.,][0-9]+|[0-9]{3,})-$", r"-\1\2"
+    )  # accountants' negatives
 
 
 def evidence(cells: pa.Array) -> Evidence:

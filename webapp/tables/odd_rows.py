@@ -1,6 +1,7 @@
 """Finds rows that are not data: units, a repeated header, totals, or words among numbers."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -52,27 +53,39 @@ def check_repeated_header(cells: Cells, block: list[pa.Array], first_row: int) -
     raise _refusal(cells, first_row + pc.index(same, True).as_py(), "repeats the header")
 
 
-def check_totals(cells: Cells, last_row: list[str], tallies: list[Tally]) -> None:
+def check_totals(
+    cells: Cells, first_row: Sequence[str], last_rows: list[tuple[str, ...]], tallies: list[Tally]
+) -> None:
     rows = tallies[0].rows
-    labelled = any(
-        TOTAL.fullmatch(cell.strip()) and (tally.counts is None or tally.counts[cell.strip()] == 1)
-        for cell, tally in zip(last_row, tallies, strict=True)
-    )
     measured = [tally for tally in tallies if tally.plan.type == "number" and tally.least < tally.most]
+    suspects = [
+        at for at, row in [(0, first_row), *enumerate(last_rows, rows - len(last_rows))] if _says_total(row, tallies)
+    ]
     sums = sum(
         bool(tally.last and np.isclose(tally.total, 2 * tally.last, rtol=1e-4, atol=0))
         and np.count_nonzero(tally.sample) > 3
         for tally in measured
     )
-    if (labelled and rows > 2 and (sums or measured or len(tallies) < 3)) or sums > max(1, len(measured) / 2):
-        raise _refusal(cells, rows - 1, "looks like a row of totals", "; if it is data, choose to keep totals")
+    if sums > max(1, len(measured) / 2):
+        suspects.append(rows - 1)
+    if suspects and rows > 2:
+        raise _refusal(cells, suspects[0], "looks like a row of totals", "; if it is data, choose to keep totals")
+
+
+def _says_total(row: Sequence[str], tallies: list[Tally]) -> bool:
+    """Its first filled cell is a word such as Total, which no other row has."""
+    cell, tally = next(
+        ((cell.strip(), tally) for cell, tally in zip(row, tallies, strict=False) if cell.strip()), ("", tallies[0])
+    )
+    return bool(TOTAL.fullmatch(cell)) and (tally.counts is None or tally.counts[cell] <= 1)
 
 
 def stray_words(cells: Cells, name: str, tally: Tally) -> Unreadable:
     row, cell = tally.strays[0]
+    title = " If that line is the header, skip the lines above it." if row == 0 else ""
     others = f", and {counted(tally.stray_count - 1, 'more cell')} like it" if tally.stray_count > 1 else ""
     return Unreadable(
         f"The column {quoted(name)} holds numbers, but line {cells.line_of(row)} has {quoted(cell)}{others}. "
-        "Correct the file, add that to the marks of a missing value, or set the column's type.",
+        f"Correct the file, add that to the marks of a missing value, or set the column's type.{title}",
         field=f"types.{name}",
     )

@@ -1,6 +1,5 @@
 """What a user can say about how a file should be read."""
 
-import io
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -38,7 +37,7 @@ class ReadOptions(BaseModel):
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
         try:
-            io.TextIOWrapper(io.BytesIO(), name or "utf-8")
+            b"text".decode(name or "utf-8", "replace")
         except (LookupError, ValueError):
             raise ValueError("not a known text encoding. Try utf-8, cp1252, cp1251 or gb18030") from None
         return name or None

@@ -10,7 +10,7 @@ from webapp.tables import dates, numbers
 from webapp.tables.options import ColumnType, ReadOptions
 
 FEW_VALUES = 10
-CODE = r"^(0\d{2,}|\d{17,})$"  # a postcode's leading zero or a long key would not survive as a float
+CODE = r"^(0\d{2,}|\d{16,})$"  # a postcode's leading zero or a long key would not survive as a float
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,29 @@ def plan(names: list[str], samples: list[pa.Array], delimiter: str, options: Rea
                     "in the thousands, and nothing else in the file settles it. Choose the decimal mark.",
                     field="decimal",
                 )
-            plans[at] = Plan("number", mark)
+            plans[at] = Plan(
+                "number",
+                mark,
+                _caveat(names[at], samples[at], mark, None if options.decimal or seen.mark else seen.two_readings),
+            )
     return plans
+
+
+def _caveat(name: str, sample: pa.Array, mark: str | None, two_readings: str | None) -> str:
+    """What a reader of the file might not expect of a number column."""
+    if mark and two_readings:
+        value = numbers.label(numbers.parse(pa.array([two_readings]), mark)[0].as_py() or 0.0)
+        if value != two_readings:
+            return f"In {quoted(name)}, {quoted(two_readings)} is read as {value}, by the other columns' decimal mark."
+    spellings = pc.unique(sample)
+    if 0 < pc.ends_with(spellings, "%").true_count < len(spellings):
+        return f"In {quoted(name)}, only some values have a percent sign. All are read as written: 50% as 50."
+    if len(spellings) <= 2 * FEW_VALUES:
+        first: dict[float, str] = {}
+        for text, number in zip(spellings.to_pylist(), numbers.parse(spellings, mark).to_pylist(), strict=True):
+            if number is not None and first.setdefault(number, text) != text:
+                return f"In {quoted(name)}, {quoted(first[number])} and {quoted(text)} are read as one number."
+    return ""
 
 
 def _type(name: str, sample: pa.Array, seen: numbers.Evidence, options: ReadOptions) -> Plan:
@@ -57,7 +78,7 @@ def _type(name: str, sample: pa.Array, seen: numbers.Evidence, options: ReadOpti
     measured = seen.point or seen.comma or len(pc.unique(sample)) > FEW_VALUES + min(words, 5)
     if not words or (measured and words <= max(2, len(sample) / 10) and words < seen.numbers / 2):
         return Plan("number")
-    if seen.numbers > len(sample) / 2:
+    if seen.numbers > len(sample) / 5:
         word = next((cell for cell in sample.to_pylist() if not numbers.is_number(cell)), None)
         if word is None:
             return Plan("number")

@@ -17,10 +17,11 @@ from webapp.errors import TooLarge, Unreadable, counted, listed, quoted
 from webapp.tables import columns, layout, odd_rows, plans, text
 from webapp.tables.cells import Cells, Untidy
 from webapp.tables.columns import Column
-from webapp.tables.options import ReadOptions
+from webapp.tables.options import LIBSVM, ReadOptions
 from webapp.tables.table import FORMAT, FORMAT_KEY
 from webapp.tables.tally import Tally
 
+FOOTER_ROWS = 3
 SAMPLED_CELLS = 200_000
 PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 60
 
@@ -51,7 +52,7 @@ class _Pass:
     samples: list[pa.Array]
     preview: list[list[str]]
     tallies: list[Tally]
-    last_row: list[str] = field(default_factory=list)
+    last_rows: list[tuple[str, ...]] = field(default_factory=list)
 
 
 def read(
@@ -88,7 +89,7 @@ def _convert_until_settled(
         if plans.plan(names, samples, cells.layout.delimiter, options) != [tally.plan for tally in found.tallies]:
             found = _convert(cells, names, options, destination, progress, samples)
     if not options.keep_totals:
-        odd_rows.check_totals(cells, found.last_row, found.tallies)
+        odd_rows.check_totals(cells, found.preview[0], found.last_rows, found.tallies)
     for name, tally in zip(names, found.tallies, strict=True):
         if tally.strays and name not in options.types:
             raise odd_rows.stray_words(cells, name, tally)
@@ -133,7 +134,8 @@ def _convert(
                 raise TooLarge(f"The file is over the limit of {limits.ROWS:,} rows or {limits.CELLS:,} cells.")
             stored.result()
             stored = converter.submit(store, block)
-            found.last_row = [column[-1].as_py() for column in block]
+            found.last_rows += zip(*(column[-FOOTER_ROWS:].to_pylist() for column in block), strict=True)
+            del found.last_rows[:-FOOTER_ROWS]
             done += sum(column.nbytes - 3 * len(column) for column in block)
             progress(min(1.0, done / size))
         stored.result()
@@ -147,6 +149,10 @@ def _describe(found: _Pass, shape: layout.Layout, names: list[str], encoding: st
         width -= 1  # a separator at the end of every line
     if shape.skip_rows and options.skip_rows is None:
         notes.append(f"Skipped {counted(shape.skip_rows, 'line')} above the table.")
+    if not shape.header and options.header is None and shape.delimiter != LIBSVM:
+        notes.append("The first line looks like data, not names, so the columns are numbered.")
+    if shape.row_names:
+        notes.append("The header is one name short, so the first column is read as row names, as R writes them.")
     if options.ignore_lines:
         notes.append(f"Ignored {counted(len(set(options.ignore_lines)), 'line')}, as asked.")
     for at, (name, tally) in enumerate(zip(names[:width], found.tallies, strict=False)):

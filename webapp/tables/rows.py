@@ -1,5 +1,6 @@
 """From JSON rows to the columns that an encoder takes."""
 
+from collections.abc import Container
 from itertools import islice
 from typing import Any
 
@@ -34,9 +35,13 @@ def from_text(text: str) -> list[dict[str, Any]]:
     return [dict(zip(names, record.cells, strict=True)) for record in found[1:]]
 
 
-def to_block(rows: list[dict[str, Any]], names: list[str]) -> Block:
+def to_block(rows: list[dict[str, Any]], names: list[str], with_decimal_comma: Container[str] = ()) -> Block:
+    """A column that mixes numbers with text becomes text, with its numbers written as its text will be read."""
     try:
-        return {name: _column(name, [row[name] for row in rows]) for name in names}
+        return {
+            name: _column(name, [row[name] for row in rows], "," if name in with_decimal_comma else ".")
+            for name in names
+        }
     except KeyError:
         at, absent = next(
             (at, absent) for at, row in enumerate(rows, 1) if (absent := [n for n in names if n not in row])
@@ -46,7 +51,7 @@ def to_block(rows: list[dict[str, Any]], names: list[str]) -> Block:
         ) from None
 
 
-def _column(name: str, values: list[Any]) -> pa.Array:
+def _column(name: str, values: list[Any], decimal: str) -> pa.Array:
     try:
         if set(map(type, values)) <= {float, int, type(None)}:
             return pa.array(values, pa.float64(), from_pandas=True)
@@ -55,6 +60,11 @@ def _column(name: str, values: list[Any]) -> pa.Array:
     if any(isinstance(value, list | dict) for value in values):
         raise UserError(f"The column {quoted(name)} should hold numbers or text, not lists or objects.", field="rows")
     texts = [
-        value if value is None else numbers.label(value) if isinstance(value, float) else str(value) for value in values
+        value
+        if value is None
+        else numbers.label(value).replace(".", decimal)
+        if isinstance(value, float)
+        else str(value)
+        for value in values
     ]
     return pa.array([text and text.strip() for text in texts], pa.string())

@@ -64,7 +64,7 @@ def _survey(source: IO[bytes], most_bytes: int) -> tuple[bytes, bool]:
 
 
 def _encoding_of(sample: bytes) -> str:
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     # The ranking goes by how natural the text looks, and can put Shift-JIS above names in valid UTF-8.
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:

@@ -143,8 +143,10 @@ def encode(table: Table, train: Rows, test_table: Table, test: Rows, settings: R
 
 def _blank_feature(column: Column) -> NumberFeature | CategoryFeature:
     if column.type == "number" or column.date_format:
-        return NumberFeature(name=column.name, fill=0, decimal=column.decimal, date_format=column.date_format)
-    return CategoryFeature(name=column.name, categories=[], fold_case=column.fold_case)
+        return NumberFeature(
+            name=column.name, fill=0, marks=column.marks, decimal=column.decimal, date_format=column.date_format
+        )
+    return CategoryFeature(name=column.name, categories=[], marks=column.marks, fold_case=column.fold_case)
 
 
 def _parts(table: Table, wanted: list[Rows], encoder: Encoder, remarks: Remarks) -> list[Part]:

@@ -136,7 +136,10 @@ def start(settings: StreamSettings, encoder: Encoder) -> Predictor:
 def learn(predictor: Predictor, batch: list[dict[str, Any]]) -> Learned:
     """Uses up `predictor`, whose state it changes; on an error, discard that."""
     manifest, remarks = predictor.manifest, Counter[tuple[str, str]]()
-    block = rows.to_block(rows.check(batch, manifest.encoder.width), [*manifest.encoder.names, manifest.target])
+    encoder = manifest.encoder
+    block = rows.to_block(
+        rows.check(batch, encoder.width), [*encoder.names, manifest.target], encoder.with_decimal_comma
+    )
     labels, unknown = encoding.locate(block[manifest.target], spelling.Vocabulary(manifest.classes))
     if (labels < 0).any():
         at = int(np.argmax(labels < 0))
@@ -144,7 +147,7 @@ def learn(predictor: Predictor, batch: list[dict[str, Any]]) -> Learned:
         raise UserError(f"Row {at + 1} has {found}; the classes are {listed(manifest.classes)}.", field="rows")
     learner = Learner(online_solver(manifest.solver, manifest.parameters), len(manifest.classes), predictor.states)
     with task.declines_as_errors():
-        X = manifest.encoder.encode(block, remarks)
+        X = encoder.encode(block, remarks)
         predicted, updates = learner.learn(X, labels, np.array(manifest.class_weights)[labels])
     after = Predictor(manifest, learner.classifier(), learner.states)
     return Learned(after, labels, predicted, updates, encoding.sentences(remarks))

@@ -103,7 +103,14 @@ def _features(columns: dict[str, Column], target: Column, wanted: list[str] | No
     if wanted is not None:
         if target.name in wanted:
             raise UserError(f"{quoted(target.name)} is the target, so it cannot be a feature too.", field="features")
-        return [_column(columns, name, "features").name for name in dict.fromkeys(wanted)]
+        for column in (_column(columns, name, "features") for name in wanted):
+            if column.type == "date" and not column.date_format:
+                raise UserError(
+                    f"In {quoted(column.name)}, day and month could be either way round. Write its dates as "
+                    "2024-01-31, or set its type to category.",
+                    field="features",
+                )
+        return list(dict.fromkeys(wanted))
     others = [column for column in columns.values() if column is not target]
     if usable := [column.name for column in others if not column.left_out]:
         return usable

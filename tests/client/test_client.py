@@ -1,0 +1,115 @@
+import html
+import re
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from marginlab_client import Client, MarginlabError, connection
+from tests import data
+from tests.harness import ROOT, Server
+
+pytestmark = pytest.mark.xdist_group("server")
+
+
+@pytest.fixture
+def lab(server):
+    return server.lab
+
+
+def test_a_frame_keeps_its_types_and_index(lab):
+    table = data.frame(120).assign(
+        postcode=["007", "010", "1,5"] * 40,
+        region=["NA", "EU", None] * 40,
+        grade=pd.Categorical([1, 2] * 60),
+        flag=[True, False, False] * 40,
+        seen=pd.date_range("2024-01-01", periods=120),
+        label=lambda t: (t.label == "b").astype(int),
+    )
+    table.index = [f"case {at}" for at in range(120)]
+    dataset = lab.upload(table)
+    columns = {column["name"]: column for column in dataset.columns}
+    assert [columns[name]["type"] for name in ("x1", "postcode", "grade", "flag", "seen")] == [
+        "number",
+        *["category"] * 3,
+        "date",
+    ]
+    assert columns["region"]["counts"] == {"EU": 40, "NA": 40} and "007" in columns["postcode"]["counts"]
+    run = dataset.train("smo", features=table.columns.drop("label"), test_fraction=0)
+    with pytest.warns(UserWarning, match="region"):
+        answer = run.predict(table)
+    assert answer.index.equals(table.index)
+    assert (answer.prediction == table.label).mean() == pytest.approx(run.result["train"]["accuracy"])
+    vectors = run.support_vectors()
+    assert (table.label[vectors.index] == vectors.label).all()
+
+
+def test_arrays_and_single_rows(lab):
+    X, y = data.overlapping()
+    run = lab.upload(X, y).train("least-squares", test_fraction=0)
+    assert np.mean(run.predict(X).prediction == y) == pytest.approx(run.result["train"]["accuracy"])
+    assert run.predict(dict(zip(run.features, X[0], strict=True))).score[0] == pytest.approx(run.predict(X).score[0])
+
+
+def test_lists_are_paged_through(lab, monkeypatch):
+    monkeypatch.setattr(connection, "PAGE_SIZE", 5)
+    assert len(lab.solvers()) == 12
+
+
+def test_errors_are_the_server_s_sentence(lab, server):
+    with pytest.raises(MarginlabError, match="“gama” is not known") as refusal:
+        lab.upload(data.moons()).train("smo", gama=1)
+    assert refusal.value.code == "invalid"
+    with pytest.raises(MarginlabError, match="valid token"):
+        Client(server.url, "wrong").runs()
+
+
+def test_the_summary_escapes_names(lab):
+    shown = lab.upload(data.moons()).train("smo", name=data.MARKUP)._repr_html_()
+    assert html.escape(data.MARKUP) in shown and re.search(r"test accuracy.*\d%", shown)
+
+
+def test_ctrl_c_cancels_the_run(lab, monkeypatch):
+    run = lab.upload(data.noise(30_000, 8)).train("smo", C=1e4, wait=False)
+
+    def interrupt(seconds):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("marginlab_client.resource.time.sleep", interrupt)
+        run.wait()
+    assert run.refresh().status == "cancelled"
+
+
+def test_only_safe_calls_wait_for_a_restart(tmp_path):
+    with Server(tmp_path / "home", "--workers", "0") as server:
+        lab = server.account("owner")
+        stream = lab.create_stream("arow", target="label", classes=["a", "b"])
+        server.kill()
+        with pytest.raises(MarginlabError, match="No answer"):
+            lab.create_stream("arow", target="label", classes=["a", "b"])
+        (restart := threading.Thread(target=server.start)).start()
+        assert stream.learn(data.frame()).rows == 200
+        restart.join()
+        assert len(lab.streams()) == 1
+
+
+def test_the_snippet_on_a_run_s_page_repeats_it(server, monkeypatch):
+    lab = server.account("snippets")
+    browser = server.signed_in(lab)
+    run = lab.upload(data.mixed(classes=3)).train(
+        "smo", C=3, classes=["a", "c"], positive_class="a", features=["x1", "colour"], seed=5
+    )
+    monkeypatch.setenv("MARGINLAB_TOKEN", lab.token)
+    exec(
+        html.unescape(re.search(r'id="snippet"[^>]*>(.*?)</pre>', browser.get(run.url).text, re.DOTALL)[1]), scope := {}
+    )
+    assert scope["run"].result | {"seconds": 0} == run.result | {"seconds": 0}
+
+
+def test_the_client_needs_neither_django_nor_numba():
+    check = "import sys, marginlab_client; sys.exit(bool({'django', 'numba', 'solvers'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", check], cwd=ROOT / "client").returncode == 0

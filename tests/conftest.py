@@ -1,0 +1,111 @@
+import os
+
+import pytest
+from django.conf import settings as django_settings
+from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from hypothesis import settings
+
+from tests import data, team
+from tests.deployment import Deployment
+from tests.harness import ROOT
+from webapp.jobs.work import work
+from webapp.models import Job
+from webapp.services import datasets, runs
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+SHAPES = [pytest.param(shape, marks=pytest.mark.xdist_group(shape)) for shape in ("embedded", "team")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"Skipped under CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", params=SHAPES)
+def installation(request, tmp_path_factory):
+    if request.param == "team" and team.missing():
+        pytest.skip(f"For the team set-up: apt-get install {' '.join(team.missing())}")
+    more = {"PYTHONPATH": str(ROOT / "tests" / "plugins"), "MARGINLAB_MAX_JOB_MEMORY_MB": "900"}
+    with Deployment(tmp_path_factory.mktemp(request.param), request.param, **more) as running:
+        running.lab = running.server.account("owner")
+        yield running
+
+
+@pytest.fixture
+def deployment(installation):
+    """Real processes, in each shape. Whatever an earlier test killed is running again."""
+    installation.revive()
+    return installation
+
+
+@pytest.fixture
+def lab(deployment):
+    return deployment.lab
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A plain `serve` that no test disturbs, for the tests marked `xdist_group("server")`."""
+    with Deployment(tmp_path_factory.mktemp("plain"), "embedded") as running:
+        running.server.lab = running.server.account("owner")
+        yield running.server
+
+
+@pytest.fixture
+def owner(transactional_db):
+    return User.objects.create_user("owner", password="a long password")
+
+
+@pytest.fixture
+def finish(transactional_db):
+    """Does the queued jobs in this process, for tests of what surrounds them."""
+    office = django_settings.SCRATCH / "tests"
+    office.mkdir(exist_ok=True)
+
+    def finish(item):
+        while job := Job.objects.filter(status="queued").exclude(parts__status="queued").order_by("created").first():
+            work(office, str(job.pk), job.attempt)
+        return type(item).objects.get(pk=item.pk)
+
+    return finish
+
+
+@pytest.fixture
+def upload(owner, finish):
+    def upload(table):
+        text = table if isinstance(table, str) else table.to_csv(index=False)
+        return finish(datasets.upload(owner, ContentFile(text.encode(), "table.csv"), {}))
+
+    return upload
+
+
+@pytest.fixture
+def dataset(upload):
+    return upload(data.mixed())
+
+
+@pytest.fixture
+def run(owner, dataset, finish):
+    return finish(runs.start(owner, {"dataset": dataset.pk}))
+
+
+@pytest.fixture
+def api(owner):
+    from rest_framework.test import APIClient
+
+    from webapp.services import accounts
+
+    client = APIClient(headers={"Authorization": f"Bearer {accounts.create_token(owner, 'tests')}"})
+    client.default_format = "json"
+    return client
+
+
+@pytest.fixture
+def site(client, owner):
+    client.force_login(owner, "django.contrib.auth.backends.ModelBackend")
+    return client

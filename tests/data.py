@@ -1,0 +1,80 @@
+"""Generated data."""
+
+import io
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification, make_moons
+
+from webapp.figures.subject import Subject
+from webapp.tables import reader
+from webapp.tables.options import ReadOptions
+from webapp.tables.table import Table
+from webapp.training import run, task
+from webapp.training.settings import RunSettings
+
+MARKUP = "<img src=x onerror=alert(1)>"
+ANY_ID = "00000000-0000-0000-0000-000000000000"
+
+
+def overlapping(rows=300, features=5, classes=2, seed=0):
+    return make_classification(
+        rows, features, n_informative=features, n_redundant=0, n_classes=classes, flip_y=0.05, random_state=seed
+    )
+
+
+def frame(rows=200, features=3, classes=2, seed=0):
+    X, y = overlapping(rows, features, classes, seed)
+    table = pd.DataFrame((X * 10 + 50).round(3), columns=[f"x{at + 1}" for at in range(features)])
+    return table.assign(label=np.array(list("abcdefghij"))[y])
+
+
+def moons(rows=200):
+    X, y = make_moons(rows, noise=0.2, random_state=0)
+    return pd.DataFrame({"width": X[:, 0] * 100 + 500, "height": X[:, 1] / 10, "label": np.where(y, "yes", "no")})
+
+
+def mixed(rows=200, classes=2):
+    table = frame(rows, 3, classes)
+    table.insert(0, "colour", np.random.default_rng(0).choice(["red", "green", "blue"], rows))
+    table.loc[::17, "x2"] = np.nan
+    return table
+
+
+def noise(rows, features):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(rows, features)).round(3)).add_prefix("x")
+    return table.assign(label=random.choice(["a", "b"], rows))
+
+
+def read(content, **options):
+    """The description and table of a file, given as bytes, text or a DataFrame."""
+    if isinstance(content, pd.DataFrame):
+        content = content.to_csv(index=False)
+    with tempfile.TemporaryDirectory() as folder:
+        upload, stored = Path(folder, "upload"), Path(folder, "table")
+        upload.write_bytes(content.encode() if isinstance(content, str) else content)
+        found = reader.read(upload, ReadOptions(**options), stored, 50 * 2**20)
+        return found, Table(io.BytesIO(stored.read_bytes()), found.columns)
+
+
+def resolved(content, test=None, schema=RunSettings, **settings):
+    found, table = read(content)
+    other, test_table = read(test) if test is not None else (None, None)
+    request = schema(dataset=ANY_ID, test_dataset=other and ANY_ID, **settings)
+    return table, test_table, task.resolve(request, found.columns, found.target, other and other.columns)
+
+
+def no_progress(share, stage="", live=None):
+    pass
+
+
+def train(content, test=None, **settings):
+    return run.execute(*resolved(content, test, **settings), no_progress)
+
+
+def subject(content, **settings):
+    finished = train(content, **settings)
+    return Subject(finished.predictor, finished.result, finished.evidence)

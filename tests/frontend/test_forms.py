@@ -1,0 +1,66 @@
+from tests import data
+from webapp.models import Dataset, Run, Search, Stream
+from webapp.services import runs
+
+FORM = {"target": "label", "solver": "smo", "features": ["x1", "x2"], "action": "train"}
+
+
+def test_a_refused_form_keeps_its_values(site, dataset):
+    page = site.post(
+        f"{dataset.get_absolute_url()}train/", FORM | {"parameters.C": "-3", "parameters.kernel": "poly", "seed": "77"}
+    )
+    assert page.status_code == 400 and "C should be greater" in page.text
+    assert all(
+        kept in page.text for kept in ('value="-3"', "<option selected>poly", 'value="77"', 'value="x2" checked')
+    )
+    assert 'value="x3" checked' not in page.text
+
+
+def test_try_again_keeps_the_split(site, run, finish):
+    site.post(f"{run.get_absolute_url()}again/", {"solver": "arow", "parameters.r": "5", "action": "train"})
+    again = finish(Run.objects.latest("created"))
+    assert (again.solver, again.parameters["r"]) == ("arow", 5)
+    assert again.result["test_rows_key"] == run.result["test_rows_key"]
+
+
+def test_a_typed_grid(site, dataset):
+    site.post(
+        f"{dataset.get_absolute_url()}train/", FORM | {"action": "tune", "grid": "C = 10, 1\nkernel = rbf linear"}
+    )
+    assert Search.objects.get().grid == {"C": [1, 10], "kernel": ["rbf", "linear"]}
+
+
+def test_a_failed_file_shows_its_way_out(site, upload, finish):
+    dataset = upload("size,label\n" + "".join(f"{i}.5,{'ab'[i % 2]}\n" for i in range(20)) + "big,a\n")
+    assert 'name="type.size"' in site.get(dataset.get_absolute_url()).text
+    site.post(f"{dataset.get_absolute_url()}reread/", {"type.size": "number"})
+    assert finish(Dataset.objects.get()).columns[0]["missing"] == 1
+
+
+def test_a_waiting_run_says_that_no_worker_is_alive(site, api, owner, dataset):
+    run = runs.start(owner, {"dataset": dataset.pk})
+    assert "No worker is running" in site.get(run.get_absolute_url()).text
+    assert "No worker is running" in api.get(f"/api/v1/runs/{run.pk}/").json()["notes"][0]
+
+
+def test_a_run_that_stopped_early_is_marked_wherever_it_appears(site, owner, upload, finish):
+    dataset = upload(data.frame(4000))
+    early, other = (
+        finish(runs.start(owner, {"dataset": dataset.pk, **more})) for more in ({"time_limit": 1e-6}, {"seed": 1})
+    )
+    comparison = site.post("/compare/", {"runs": [early.pk, other.pk]}).url
+    for path in ("/", "/runs/", early.get_absolute_url(), dataset.get_absolute_url(), comparison):
+        assert "stopped early" in site.get(path).text.lower(), path
+    assert "other test rows" in site.get(comparison).text
+
+
+def test_a_stream_from_the_page(site):
+    page = site.post(
+        "/streams/new/", {"solver": "arow", "target": "label", "classes": "a, b", "scaling": "standard"}
+    ).url
+    site.post(f"{page}learn/", {"rows": data.mixed().to_csv(index=False, sep="\t")})
+    assert (Stream.objects.get().rows, Stream.objects.get().features) == (200, ["colour", "x1", "x2", "x3"])
+    assert (
+        "Predicted, in order"
+        in site.post(f"{page}learn/", {"rows": "x1,x2,x3,colour\n1,2,3,red", "action": "predict"}).text
+    )

@@ -1,0 +1,133 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn import metrics
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+
+from tests import data
+from tests.data import frame, mixed, train
+from webapp.errors import UserError
+from webapp.tables import rows
+from webapp.training import archive
+from webapp.training.data import prepare
+from webapp.training.predictor import Predictor
+
+
+def predict(predictor, table):
+    return predictor.predict(rows.to_block(table.to_dict("records"), predictor.manifest.encoder.names), Counter())
+
+
+@pytest.mark.parametrize(("scaling", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler((-1, 1)))])
+def test_equals_a_scikit_learn_pipeline_fitted_on_the_training_rows(scaling, scaler):
+    table = mixed(400)
+    known, new = table[:300], table[300:]
+    finished = train(known, new, scaling=scaling, parameters={"gamma": 0.3, "tol": 1e-6})
+    numbers = make_pipeline(scaler, SimpleImputer())
+    encoder = make_column_transformer((OneHotEncoder(), ["colour"]), (numbers, ["x1", "x2", "x3"]))
+    reference = make_pipeline(encoder, SVC(gamma=0.3, tol=1e-8)).fit(known, known.label)
+    scores, answers, test = reference.decision_function(new), reference.predict(new), finished.result.test
+    np.testing.assert_allclose(predict(finished.predictor, new).scores, scores, atol=1e-4)
+    assert test.confusion == metrics.confusion_matrix(new.label, answers).tolist()
+    assert test.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(new.label, answers))
+    assert test.interval == pytest.approx(
+        binomtest(int((answers == new.label).sum()), 100).proportion_ci(method="wilson")
+    )
+    ranking = finished.evidence.records["rankings"][0]
+    assert ranking["area"] == pytest.approx(metrics.roc_auc_score(new.label, scores))
+    assert ranking["average_precision"] == pytest.approx(metrics.average_precision_score(new.label == "b", scores))
+
+
+def test_the_split_is_seeded_stratified_and_keeps_a_lone_row_for_training():
+    table = frame(201).assign(label=["a"] * 150 + ["b"] * 50 + ["c"])
+    first, again, other = (prepare(*data.resolved(table, seed=seed)) for seed in (1, 1, 2))
+    assert np.bincount(first.test.labels).tolist() == [30, 10]
+    assert first.test.positions.tolist() == again.test.positions.tolist() != other.test.positions.tolist()
+    assert sorted([*first.train.positions, *first.test.positions]) == list(range(201))
+    assert first.encoder.features[0].centre == pytest.approx(table.x1[first.train.positions].mean())
+
+
+@pytest.mark.parametrize("positive", ["a", "b"])
+def test_weights_are_in_the_file_s_units_and_favour_the_positive_class(positive):
+    table = frame()
+    finished = train(table, solver="coordinate-descent", positive_class=positive)
+    result, answer = finished.result, predict(finished.predictor, table)
+    np.testing.assert_allclose(table.iloc[:, :3] @ pd.Series(result.weights) + result.bias, answer.scores, atol=1e-9)
+    assert (np.array(answer.labels) == positive).tolist() == (answer.scores > 0).tolist()
+    assert result.classes == ["a", "b"] and result.test.accuracy > 0.7
+
+
+def test_rare_categories_are_grouped_and_unlabelled_rows_counted():
+    table = frame(2000).assign(town=[f"town {i % 400 if i % 2 else 0}" for i in range(2000)])
+    table.loc[:6, "label"] = None
+    finished = train(table, solver="perceptron")
+    assert finished.predictor.manifest.encoder.width == 3 + 51
+    assert "Left out 7 rows with no label." in finished.notes
+
+
+def test_a_test_file_may_hold_some_classes_and_spell_them_its_own_way():
+    table = frame(classes=3).assign(label=lambda t: t.label + "ish")
+    test = table[table.label == "bish"].assign(label="BISH")
+    assert [each.rows for each in train(table, test).result.test.per_class] == [0, len(test), 0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"target": "x1"}, "measurements, not classes"),
+        ({"target": "nope"}, "no column “nope”"),
+        ({"classes": ["a"]}, "only one class"),
+        ({"classes": ["a", "z"]}, "no class “z”"),
+        ({"features": ["x1", "label"]}, "is the target"),
+        ({"solver": "svm"}, "Choose one of: smo"),
+        ({"parameters": {"C": 0}}, "C should be greater"),
+        ({"solver": "cw", "class_weight": "balanced"}, "no loss to weight"),
+        ({"parameters": {"kernel": "linear", "margin": "hard"}}, r"rows \d+, .* soft margin"),
+        ({"test": frame().drop(columns="x2")}, "lacks the column “x2”"),
+        ({"test": frame().assign(label=lambda t: t.label + ".")}, "has the label “.\\.”"),
+        ({"test": frame().assign(x1="tall")}, "“x1” should hold numbers"),
+    ],
+)
+def test_bad_settings_get_a_sentence(settings, named):
+    with pytest.raises(UserError, match=named):
+        train(frame(), **settings)
+
+
+def test_an_online_score_comes_from_before_each_update():
+    result = train(data.noise(400, 300), solver="scw1", parameters={"epochs": 3}).result
+    assert result.train.accuracy > 0.9
+    assert result.online.rows == 320 and 0.4 < result.online.mistakes / 320 < 0.6
+
+
+@pytest.mark.parametrize("solver", ["smo", "scw1"])
+def test_the_time_limit_is_marked(solver):
+    finished = train(frame(4000), solver=solver, time_limit=1e-6)
+    assert finished.result.converged is False and "time limit" in finished.notes[0]
+
+
+def test_a_matrix_on_disk_gives_the_same_model(monkeypatch):
+    in_memory = train(mixed(), solver="scw1").result.weights
+    monkeypatch.setattr("webapp.training.data.LARGEST_IN_MEMORY", 0)
+    monkeypatch.setattr("webapp.tables.table.HELD_CELLS", 0)
+    monkeypatch.setattr("webapp.tables.table.BLOCK_CELLS", 100)
+    assert train(mixed(), solver="scw1").result.weights == in_memory
+
+
+@pytest.mark.parametrize("solver", ["smo", "least-squares", "arow"])
+def test_a_stored_model_scores_the_same(solver):
+    table = mixed(classes=3)
+    predictor = train(table, solver=solver).predictor
+    np.testing.assert_array_equal(
+        predict(Predictor.load(predictor.dump()), table).scores, predict(predictor, table).scores
+    )
+
+
+def test_a_newer_format_is_refused_by_name():
+    with pytest.raises(UserError, match="format 99"):
+        Predictor.load(archive.dump({"format": 99}, {}))
