@@ -34,8 +34,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: Any) -> Array:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        return self.classifier_.scores(X)
+        return self.classifier_.scores(validate_data(self, X, dtype=np.float64, reset=False))
 
     def predict(self, X: Any) -> Array:
         chosen = winners(self.decision_function(X))
@@ -100,9 +99,10 @@ class BatchEstimator(Estimator):
 
 
 class OnlineEstimator(Estimator):
-    """`max_iter`, if given, is scikit-learn's name for `epochs`."""
-
-    max_iter: int | None
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # scikit-learn's accuracy floors assume up to 1,000 passes, not one
+        return tags
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = self._begin(X, y)
@@ -110,13 +110,11 @@ class OnlineEstimator(Estimator):
         self._start(X)
         labels, weights = self._encode(y)
         self._learn(X, labels, weights)
-        self.n_iter_ = 1
-        while self.n_iter_ < (self.max_iter or self.learner_.solver.epochs):
+        for _ in range(self.learner_.solver.epochs - 1):
             if time.monotonic() > deadline:
                 warnings.warn("The time limit came before the last epoch.", ConvergenceWarning, stacklevel=2)
                 break
             self.learner_.learn(X, labels, weights)
-            self.n_iter_ += 1
         self.classifier_ = self.learner_.classifier()
         return self
 
@@ -152,8 +150,6 @@ def estimator_class(name: str) -> type[Estimator]:
     """scikit-learn reads an estimator's parameters from the signature of `__init__`, so each solver gets a class."""
     declaration = registry.get(name)
     defaults = declaration().model_dump() | {"time_limit": batch_host.DEFAULT_TIME_LIMIT}
-    if issubclass(declaration, OnlineSolver):
-        defaults["max_iter"] = None
     if declaration.takes_class_weights:
         defaults["class_weight"] = None
 

@@ -69,7 +69,7 @@ def test_a_sample_its_shading_and_its_support_vectors(page):
         return [...plot.querySelectorAll(".scatterlayer .trace")].slice(1, 3).map(trace => {
             const point = trace.querySelector(".point"), { e, f } = point.transform.baseVal[0].matrix;
             const under = regions.filter(region => region.isPointInFill(new DOMPoint(e, f)));
-            return [point, ...under].map(shape => shape.style.fill);
+            return [point, ...under].map(shape => shape.style.fill.match(/\\d+/g).slice(0, 3).join());
         });
     }"""
     colours = page.locator(BOUNDARY).evaluate(shading_under_points)

@@ -46,16 +46,17 @@ class Attempt:
     def __init__(self, place: Desk, cleanup: contextlib.ExitStack) -> None:
         self.desk, self.stored_bytes, self._cleanup = place, 0, cleanup
         self._stage, self._reported, self._lock = "", time.monotonic(), threading.Lock()
+        self._live: Callable[[], Any] | None = None
         threads.share_cores(desk.jobs_on_this_machine())
 
     def report(self, share: float, stage: str = "", live: Any = None) -> None:
         """Cheap to call often, from any thread."""
-        self._stage = stage or self._stage
+        self._stage, self._live = stage or self._stage, live or self._live
         if time.monotonic() - self._reported < REPORT_SECONDS or not self._lock.acquire(blocking=False):
             return
         try:
             threads.share_cores(desk.jobs_on_this_machine())
-            shown = {"progress": share, "stage": self._stage} | ({"live": live()} if live else {})
+            shown = {"progress": share, "stage": self._stage} | ({"live": self._live()} if self._live else {})
             if not protocol.beat(self.desk.job, self.desk.attempt, **shown):
                 raise Unwanted
         except DatabaseError:

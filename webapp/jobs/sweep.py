@@ -51,17 +51,13 @@ def jobs() -> None:
 def leftovers() -> None:
     """Delete files that no row names, scratch files of dead processes, and expired rows."""
     now, stored = timezone.now(), files.folders("jobs")
-    rows = {str(pk): attempt for pk, attempt in Job.objects.values_list("pk", "attempt")}
-    for name in stored if _storage_is_ours(set(stored) <= rows.keys()) else []:
+    known = set(map(str, Job.objects.values_list("pk", flat=True)))
+    for name in stored if _storage_is_ours(set(stored) <= known) else []:
         folder = f"jobs/{name}"
-        if name not in rows:  # an upload is stored a moment before its row
-            if all(default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)):
-                log.info("Deleting %s, which no job names", folder)
-                files.remove(folder)
-        elif rows[name] > 1:
-            for attempt in files.folders(folder):
-                if int(attempt) < rows[name]:
-                    files.remove(f"{folder}/{attempt}")
+        # An upload is stored a moment before its row.
+        if name not in known and all(default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)):
+            log.info("Deleting %s, which no job names", folder)
+            files.remove(folder)
     for path in settings.SCRATCH.iterdir():
         if path.is_file() and path.stat().st_mtime < time.time() - ABANDONED.total_seconds():
             path.unlink(missing_ok=True)

@@ -43,6 +43,8 @@ def _attempt(job: Job, desk: Desk) -> None:
     began, kept = time.monotonic(), False
     try:
         desk.folder.mkdir()
+        for earlier in range(max(1, desk.attempt - protocol.MOST_LOSSES), desk.attempt):
+            files.remove(f"{job.folder}/{earlier}")
         kept = _perform(job, desk)
         log.info("job %s: %s in %.2f s", job.pk, "succeeded" if kept else "dropped", time.monotonic() - began)
     except (Unwanted, Job.DoesNotExist):

@@ -98,8 +98,9 @@ def _restore(archive: zipfile.ZipFile) -> None:
     executor, schema = MigrationExecutor(connection), ("webapp", manifest["schema"])
     if schema not in executor.loader.graph.nodes:
         raise WrongState(f"This backup has the schema {schema[1]}, from a newer Marginlab. Upgrade to restore it.")
-    executor.migrate([schema])
-    tables = list(map(executor.loader.project_state(schema).apps.get_model, manifest["tables"]))
+    targets = [schema, *executor.loader.graph.leaf_nodes("auth")]
+    executor.migrate(targets)
+    tables = list(map(executor.loader.project_state(targets).apps.get_model, manifest["tables"]))
     for name in archive.namelist():
         if name.startswith("files/"):
             with archive.open(name) as content:
