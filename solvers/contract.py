@@ -115,6 +115,8 @@ class OnlineSolver(Solver):
     """With `fit_intercept`, the host appends a constant 1 to every row that `learn` sees."""
 
     kind = "online"
+    implies_constant: ClassVar[bool] = False
+    """Set this if `learn` supplies the constant itself when a row is one short, which spares a copy."""
 
     epochs: int = parameter(1, "Passes over the training rows.", ge=1, le=1000)
     fit_intercept: bool = parameter(True, "Let the boundary lie away from the origin.")

@@ -11,11 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, validate_data
 
 from solvers import batch_host, registry
 from solvers.classifier import Classifier, winners
 from solvers.contract import OnlineSolver, Problem
+from solvers.errors import Declined
 from solvers.models import Array
 from solvers.online_host import Learner
 
@@ -55,9 +56,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """With many classes, scikit-learn's pairwise models favour the first class of each pair."""
         return -1 if len(self.classes_) > 2 and self.classifier_.scheme == "one-against-one" else 1
 
-    def _begin(self, X: Any, y: Any, classes: Any = None) -> tuple[Array, Array]:
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        self.classes_ = np.unique(y if classes is None else classes)
+    def _begin(self, X: Any, y: Any, classes: Any = None, finite: bool = True) -> tuple[Array, Array]:
+        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=finite)
+        self.classes_ = _distinct(np.asarray(y if classes is None else classes))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The number of unique classes")
             check_classification_targets(self.classes_)
@@ -67,11 +68,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _encode(self, y: Array) -> tuple[Array, Array]:
         """Each row's class number and weight."""
-        labels = np.searchsorted(self.classes_, y).clip(max=len(self.classes_) - 1)
-        if (unknown := self.classes_[labels] != y).any():
-            raise ValueError(f"The label {y[unknown][0]} is not among the classes {self.classes_.tolist()}.")
+        labels = (y == self.classes_[1]).view(np.int8) if len(self.classes_) == 2 else np.searchsorted(self.classes_, y)
         if (class_weight := getattr(self, "class_weight", None)) is None:
-            return labels, np.ones(len(y))
+            return labels, np.broadcast_to(1.0, len(y))
         weights = compute_class_weight(class_weight, classes=self.classes_, y=y)
         if not (weights > 0).all():
             raise ValueError("Class weights must be above 0.")
@@ -105,11 +104,15 @@ class OnlineEstimator(Estimator):
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = self._begin(X, y)
+        X, y = self._begin(X, y, finite=False)  # a NaN shows in the scores, which spares a pass over the rows
         deadline = time.monotonic() + self.time_limit
         self._start(X)
         labels, weights = self._encode(y)
-        self._learn(X, labels, weights)
+        try:
+            self._learn(X, labels, weights)
+        except Declined:
+            assert_all_finite(X, input_name="X")
+            raise
         for _ in range(self.learner_.solver.epochs - 1):
             if time.monotonic() > deadline:
                 warnings.warn("The time limit came before the last epoch.", ConvergenceWarning, stacklevel=2)
@@ -129,6 +132,8 @@ class OnlineEstimator(Estimator):
         else:
             X, y = self._begin(X, y, classes)
             self._start(X)
+        if not (known := np.isin(y, self.classes_)).all():
+            raise ValueError(f"The label {y[~known][0]} is not among the classes {self.classes_.tolist()}.")
         self._learn(X, *self._encode(y))
         self.classifier_ = self.learner_.classifier()
         return self
@@ -143,6 +148,13 @@ class OnlineEstimator(Estimator):
         predicted, updates = self.learner_.learn(X, labels, weights)
         self.mistakes_ += int(np.count_nonzero(predicted != labels))
         self.updates_ += updates
+
+
+def _distinct(labels: Array) -> Array:
+    """A sample nearly always holds every class, and checking that is quicker than sorting."""
+    found = np.unique(labels[:: len(labels) // 1000 + 1])
+    complete = len(found) == 2 and sum(np.count_nonzero(labels == label) for label in found) == len(labels)
+    return found if complete else np.unique(labels)
 
 
 @cache

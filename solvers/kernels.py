@@ -77,11 +77,14 @@ def fill_gram(points: Points, rows: Array, matrix: Array) -> None:
     panels, count, ones = tiles.pack(points, rows), np.arange(GRAM_BAND + 1), np.ones(GRAM_BAND, matrix.dtype)
 
     def fill_band(band: int) -> None:
-        part = slice(band * GRAM_BAND, (band + 1) * GRAM_BAND)
-        matrix[part] = 0
-        tiles.add_sums(panels, 0, len(rows), points, Terms(rows[part], count, count, ones), matrix[part])
+        start, stop = band * GRAM_BAND, min(len(rows), (band + 1) * GRAM_BAND)
+        own = matrix[start:stop]
+        own[:, :stop] = own[:, len(rows) :] = 0
+        tiles.add_sums(panels, 0, stop, points, Terms(rows[start:stop], count, count, ones), own)
+        matrix[:start, start:stop] = own[:, :start].T
 
-    threads.for_each(-(-len(rows) // GRAM_BAND), fill_band)
+    bands = -(-len(rows) // GRAM_BAND)
+    threads.for_each(bands, lambda turn: fill_band(bands - 1 - turn))  # the longest first
 
 
 def row_cost(points: Points) -> int:

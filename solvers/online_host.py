@@ -26,22 +26,25 @@ class Learner:
 
     def learn(self, X: Array, labels: Array, weights: Array) -> tuple[Array, int]:
         """The class predicted for each row before it was learned, and the number of updates."""
-        features = X.shape[1]
-        step = max(16, BLOCK_CELLS // features)
-        buffer = np.ones((min(step, len(X)), features + self.solver.fit_intercept))
-        predicted, updates = np.empty(len(X), np.intp), 0
+        features, padded = X.shape[1], self.solver.fit_intercept and not self.solver.implies_constant
+        step = max(16, BLOCK_CELLS // features * (1 if padded or self.n_classes > 2 else 8))
+        buffer = np.ones((min(step, len(X)) * padded, features + 1))
+        predicted, updates, finite = np.empty(len(X), np.int16), 0, True
         positives = [1] if self.n_classes == 2 else range(self.n_classes)
         for start in range(0, len(X), step):
             rows = slice(start, start + step)
-            block = buffer[: len(labels[rows])]
-            block[:, :features] = X[rows]
-            scores = []
+            if padded:
+                block = buffer[: len(labels[rows])]
+                block[:, :features] = X[rows]
+            else:
+                block = np.require(X[rows], np.float64, ["C", "W"])
+            scores, row_weights = [], np.array(weights[rows])
             for state, positive in zip(self.states, positives, strict=True):
-                before, count = self.solver.learn(state, block, 2.0 * (labels[rows] == positive) - 1, weights[rows])
+                before, count = self.solver.learn(state, block, 2.0 * (labels[rows] == positive) - 1, row_weights)
                 scores.append(before)
-                updates += int(count)
+                updates, finite = updates + int(count), finite and bool(np.isfinite(before).all())
             predicted[rows] = winners(scores[0] if self.n_classes == 2 else np.column_stack(scores))
-        if not all(np.isfinite(array).all() for state in self.states for array in state.values()):
+        if not (finite and all(np.isfinite(array).all() for state in self.states for array in state.values())):
             raise Declined("The model's numbers overflowed. Scale the features, or use gentler parameters.")
         return predicted, updates
 

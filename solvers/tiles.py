@@ -11,10 +11,11 @@ import numpy as np
 
 from solvers.models import Array
 from solvers.native.compiler import compiled, in_place, inlined
-from solvers.native.lanes import STRIP_BYTES, exp2, load_strip, store
+from solvers.native.lanes import PART_BYTES, STRIP_BYTES, exp2, load_part, load_strip, store
 
 POWER, EXPONENTIAL, DISTANCE = range(3)
-SLICE, GROUP = 56, 24  # features and points: 40 KB of strips
+SLICE, GROUP = 48, 24  # features and points: 36 KB of strips
+FEW_FEATURES = 7
 
 
 class Points(NamedTuple):
@@ -65,7 +66,7 @@ def sparsify(X: Array, centre: Array, scale: float, keep_zeros: bool, like: Arra
         for k in range(features):
             count += keep_zeros | (X[i, k] != centre[k])
         starts[i + 1] = starts[i] + count
-    if features > SLICE and starts[rows] > X.size // 2:
+    if features > FEW_FEATURES and starts[rows] > X.size // 2:
         keep_zeros, starts = True, np.arange(rows + 1) * features
     columns, values = np.empty(starts[rows] + 1, np.int32), np.empty(starts[rows] + 1, like.dtype)
     norms = np.empty(rows)
@@ -93,15 +94,17 @@ def pack(points: Points, rows: Array) -> Panels:
 
 
 @inlined
-def _accumulate(total: Any, panels: Panels, first: int, points: Points, start: int, stop: int) -> Any:
-    """Add the products of some of a point's entries with the strip of packed rows that begins at `first`."""
+def _products(panels: Panels, first: int, points: Points, row: int) -> Any:
+    """The kernel's argument, for one point and the strip of packed rows that begins at `first`."""
     width, corner = STRIP_BYTES // points.values.itemsize, first * points.features
+    start, stop = np.uint64(points.starts[row]), np.uint64(points.starts[row + 1])
+    total = load_strip(panels.offsets, first) + points.offsets[row]
     if points.form == DISTANCE:
-        for t in range(np.uint64(start), np.uint64(stop)):
+        for t in range(start, stop):
             difference = load_strip(panels.values, corner + points.columns[t] * width) - points.values[t]
             total = total - difference * difference
     else:
-        for t in range(np.uint64(start), np.uint64(stop)):
+        for t in range(start, stop):
             total = total + load_strip(panels.values, corner + points.columns[t] * width) * points.values[t]
     return total
 
@@ -121,29 +124,53 @@ def _finish(total: Any, points: Points) -> Any:
 def write_row(panels: Panels, points: Points, row: int, out: Array, offset: int) -> None:
     """Write the kernel between one point and every packed row."""
     for first in range(0, len(panels.offsets), STRIP_BYTES // points.values.itemsize):
-        total = load_strip(panels.offsets, first) + points.offsets[row]
-        total = _accumulate(total, panels, first, points, points.starts[row], points.starts[row + 1])
-        store(out, offset + first, _finish(total, points))
+        store(out, offset + first, _finish(_products(panels, first, points, row), points))
 
 
 @in_place
-def _sum_strip(panels: Panels, first: int, points: Points, terms: Terms, partial: Array, sums: Array) -> None:
-    """A strip of many dense features overflows the nearest cache, so a group of points takes it in slices."""
+def _dense_products(panels: Panels, first: int, points: Points, rows: Array, out: Array) -> None:
+    """Dot products of some dense points with a strip, four points at a time so that each load serves four.
+
+    The features go in slices that stay in the nearest cache.
+    """
+    width, part, values = STRIP_BYTES // out.itemsize, PART_BYTES // out.itemsize, points.values
+    for feature in range(0, points.features, SLICE):
+        for j in range(0, len(rows), 4):
+            a, b = np.uint64(points.starts[rows[j]]), np.uint64(points.starts[rows[min(j + 1, len(rows) - 1)]])
+            c = np.uint64(points.starts[rows[min(j + 2, len(rows) - 1)]])
+            d = np.uint64(points.starts[rows[min(j + 3, len(rows) - 1)]])
+            for lane in range(0, width, part):
+                at = j * width + lane
+                if feature:
+                    A, B = load_part(out, at), load_part(out, at + width)
+                    C, D = load_part(out, at + 2 * width), load_part(out, at + 3 * width)
+                else:
+                    A = B = C = D = load_part(panels.offsets, first + lane)
+                for k in range(np.uint64(feature), np.uint64(min(feature + SLICE, points.features))):
+                    x = load_part(panels.values, first * points.features + np.int64(k) * width + lane)
+                    A, B = A + x * values[a + k], B + x * values[b + k]
+                    C, D = C + x * values[c + k], D + x * values[d + k]
+                store(out, at, A)
+                store(out, at + width, B)
+                store(out, at + 2 * width, C)
+                store(out, at + 3 * width, D)
+
+
+@in_place
+def _sum_strip(panels: Panels, first: int, points: Points, terms: Terms, products: Array, sums: Array) -> None:
     width = STRIP_BYTES // points.values.itemsize
-    dense = points.starts[-1] == len(points.offsets) * points.features
-    sliced = (points.features - 1) // SLICE * SLICE if dense else 0
+    dense = points.starts[-1] == len(points.offsets) * points.features > 0
+    ahead = dense and points.features > FEW_FEATURES and points.form != DISTANCE
     for group in range(0, len(terms.rows), GROUP):
         end = min(group + GROUP, len(terms.rows))
-        for feature in range(0, sliced, SLICE):
-            for j in range(group, end):
-                at, start = (j - group) * width, points.starts[terms.rows[j]] + feature
-                total = load_strip(partial, at) if feature else load_strip(panels.offsets, first)
-                store(partial, at, _accumulate(total, panels, first, points, start, start + SLICE))
+        if ahead:
+            _dense_products(panels, first, points, terms.rows[group:end], products)
         for j in range(group, end):
             row = terms.rows[j]
-            total = load_strip(partial, (j - group) * width) if sliced else load_strip(panels.offsets, first)
-            total = total + points.offsets[row]
-            total = _accumulate(total, panels, first, points, points.starts[row] + sliced, points.starts[row + 1])
+            if ahead:
+                total = load_strip(products, (j - group) * width) + points.offsets[row]
+            else:
+                total = _products(panels, first, points, row)
             total = _finish(total, points)
             for t in range(np.uint64(terms.starts[j]), np.uint64(terms.starts[j + 1])):
                 at = terms.outputs[t] * width
@@ -154,9 +181,9 @@ def _sum_strip(panels: Panels, first: int, points: Points, terms: Terms, partial
 def add_sums(panels: Panels, start: int, stop: int, points: Points, terms: Terms, out: Array) -> None:
     """Add the terms' weighted kernels to `out[output, start:stop]`; `start` begins a strip."""
     width = STRIP_BYTES // points.values.itemsize
-    partial, sums = aligned_zeros(GROUP * width, points.values), aligned_zeros(len(out) * width, points.values)
+    products, sums = aligned_zeros(GROUP * width, points.values), aligned_zeros(len(out) * width, points.values)
     for first in range(start, stop, width):
-        _sum_strip(panels, first, points, terms, partial, sums)
+        _sum_strip(panels, first, points, terms, products, sums)
         for output in range(len(out)):
             for lane in range(np.uint64(min(width, stop - first))):
                 out[output, np.uint64(first) + lane] += sums[np.uint64(output * width) + lane]

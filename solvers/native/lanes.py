@@ -20,6 +20,7 @@ if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
 REGISTER_BYTES = 64 if "+avx512f" in _FEATURES else 32 if "+avx" in _FEATURES else 16
 STRIP_BYTES = 8 * REGISTER_BYTES  # eight independent sums hide the latency of a multiply-add
+PART_BYTES = STRIP_BYTES // (2 if REGISTER_BYTES == 64 else 4)  # four such sums fill half of the registers
 _INDEX = ir.IntType(32)
 
 
@@ -71,6 +72,7 @@ def _loader(size: int) -> Any:
 
 
 load = _loader(REGISTER_BYTES)
+load_part = _loader(PART_BYTES)
 load_strip = _loader(STRIP_BYTES)
 
 
@@ -112,15 +114,31 @@ def _if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return _lanewise(_choose, a, b, then, otherwise)
 
 
-def _largest(_: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, count = values[0], lanes.count
-        while count := count // 2:
-            halves = [_shuffle(builder, vector, list(range(start, start + count))) for start in (0, count)]
-            vector = _choose(builder, *halves, *halves)
-        return builder.extract_element(vector, _INDEX(0))
+def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    def reduce(_: Any, lanes: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            vector, count = values[0], lanes.count
+            while count := count // 2:
+                halves = [_shuffle(builder, vector, list(range(start, start + count))) for start in (0, count)]
+                vector = combine(builder, *halves)
+            return builder.extract_element(vector, _INDEX(0))
 
-    return lanes.dtype(lanes), emit
+        return lanes.dtype(lanes), emit
+
+    return intrinsic(reduce)
+
+
+def _prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start bringing an element into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values, Lanes(types.float64, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        builder.call(
+            get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *map(_INDEX, (0, 3, 1))]
+        )
+
+    return types.void(array, offset), emit
 
 
 def _exp2(_: Any, lanes: Any) -> Any:
@@ -153,5 +171,7 @@ def _exp2(_: Any, lanes: Any) -> Any:
 
 store: Any = intrinsic(_store)
 if_greater: Any = intrinsic(_if_greater)
-largest: Any = intrinsic(_largest)
+largest = _reduction(lambda builder, a, b: _choose(builder, a, b, a, b))
+total = _reduction(lambda builder, a, b: builder.fadd(a, b))
+prefetch: Any = intrinsic(_prefetch)
 exp2: Any = intrinsic(_exp2)

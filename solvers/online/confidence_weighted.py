@@ -6,8 +6,8 @@ import numpy as np
 
 from solvers.contract import State, parameter
 from solvers.models import Array
-from solvers.native.compiler import compiled, inlined
-from solvers.online.first_order import dot
+from solvers.native.compiler import in_place, inlined
+from solvers.native.rows import dot
 from solvers.online.gaussian import GaussianSolver, update, variance
 
 ETA_HELP = "The probability with which each row should be classified correctly after its update."
@@ -29,7 +29,7 @@ class ConfidenceWeighted(GaussianSolver):
     eta: float = parameter(0.6, ETA_HELP, gt=0.5, lt=1, search=ETAS)
 
     def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-        return _learn(state["mean"], state["factor"], X, y, weights, NormalDist().inv_cdf(self.eta), np.inf, True)
+        return _pass(state, X, y, weights, self.eta, np.inf, capped=True)
 
 
 class SoftConfidenceWeighted1(GaussianSolver):
@@ -44,7 +44,7 @@ class SoftConfidenceWeighted1(GaussianSolver):
     C: float = parameter(0.25, C_HELP, ge=1e-9, le=1e9, search=COSTS)
 
     def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-        return _learn(state["mean"], state["factor"], X, y, weights, NormalDist().inv_cdf(self.eta), self.C, True)
+        return _pass(state, X, y, weights, self.eta, self.C, capped=True)
 
 
 class SoftConfidenceWeighted2(GaussianSolver):
@@ -59,7 +59,12 @@ class SoftConfidenceWeighted2(GaussianSolver):
     C: float = parameter(0.25, C_HELP, ge=1e-9, le=1e9, search=COSTS)
 
     def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-        return _learn(state["mean"], state["factor"], X, y, weights, NormalDist().inv_cdf(self.eta), self.C, False)
+        return _pass(state, X, y, weights, self.eta, self.C, capped=False)
+
+
+def _pass(state: State, X: Array, y: Array, weights: Array, eta: float, C: float, capped: bool) -> tuple[Array, int]:
+    scores, work, phi = np.empty(len(y)), np.empty((2, X.shape[1])), NormalDist().inv_cdf(eta)
+    return scores, _learn(state["mean"], state["factor"], X, y, weights, phi, C, capped, scores, work)
 
 
 @inlined
@@ -73,12 +78,21 @@ def _step_size(m: float, v: float, phi: float, C: float, capped: bool) -> float:
     return float((root - 2 * m * n - square * m * v) / (2 * (n * n + n * v * square)))
 
 
-@compiled
+@in_place
 def _learn(
-    mean: Array, factor: Array, X: Array, y: Array, weights: Array, phi: float, C: float, capped: bool
-) -> tuple[Array, int]:
-    scores, updates = np.empty(len(y)), 0
-    q, spare = np.empty(len(mean)), np.empty(len(mean))
+    mean: Array,
+    factor: Array,
+    X: Array,
+    y: Array,
+    weights: Array,
+    phi: float,
+    C: float,
+    capped: bool,
+    scores: Array,
+    work: Array,
+) -> int:
+    updates = 0
+    q, spare = work[0], work[1:]
     for i in range(len(y)):
         scores[i] = dot(mean, X, i)
         m, v = y[i] * scores[i], variance(factor, X, i, q)
@@ -92,16 +106,19 @@ def _learn(
                 updates += 1
             if np.isinf(C):
                 _rescale(mean, factor)
-    return scores, updates
+    return updates
 
 
-@compiled
+@in_place
 def _rescale(mean: Array, factor: Array) -> None:
     """On noisy data CW's belief shrinks towards underflow. Its predictions do not depend on a common scale."""
-    for values in (factor.ravel(), mean):
-        for value in values:
-            if abs(value) > FAINTEST:
-                return
-    for values in (factor.ravel(), mean):
-        for k in range(len(values)):
-            values[k] /= FAINTEST
+    for k in range(len(mean)):
+        if abs(mean[k]) > FAINTEST:
+            return
+    for value in factor.flat:
+        if abs(value) > FAINTEST:
+            return
+    for k in range(len(mean)):
+        mean[k] /= FAINTEST
+        for j in range(len(factor)):
+            factor[j, k] /= FAINTEST

@@ -12,6 +12,7 @@ from solvers.contract import OnlineSolver, Problem, State, parameter
 from solvers.errors import Declined
 from solvers.models import Array, GaussianLinearModel
 from solvers.native.compiler import inlined
+from solvers.native.rows import add_row, dot
 
 WIDEST_FULL_BY_DEFAULT = 256
 WIDEST_FULL = 2000
@@ -56,11 +57,8 @@ def variance(factor: Array, X: Array, row: int, q: Array) -> float:
             total += q[k] * q[k]
     else:
         for j in range(len(q)):
-            entry = 0.0
-            for k in range(len(q)):
-                entry += factor[j, k] * X[row, k]
-            q[j] = entry
-            total += entry * entry
+            q[j] = dot(X[row], factor, j)
+            total += q[j] * q[j]
     return total
 
 
@@ -73,15 +71,10 @@ def update(mean: Array, factor: Array, q: Array, v: float, step: float, precisio
             factor[0, k] /= np.sqrt(1 + precision * q[k] * q[k])
         return
     for k in range(len(q)):
-        spare[k] = 0.0
+        spare[0, k] = 0.0
     for j in range(len(q)):
-        entry = q[j]
-        for k in range(len(q)):
-            spare[k] += factor[j, k] * entry
-    for k in range(len(q)):
-        mean[k] += step * spare[k]
+        add_row(spare[0], q[j], factor, j)
+    add_row(mean, step, spare, 0)
     shrink = (1 - 1 / np.sqrt(1 + precision * v)) / v
     for j in range(len(q)):
-        entry = shrink * q[j]
-        for k in range(len(q)):
-            factor[j, k] -= entry * spare[k]
+        add_row(factor[j], -shrink * q[j], spare, 0)

@@ -6,8 +6,9 @@ import numpy as np
 
 from solvers.contract import State, parameter
 from solvers.models import Array
-from solvers.native.compiler import compiled
-from solvers.online.first_order import FirstOrderSolver, add_row, dot
+from solvers.native.compiler import in_place
+from solvers.native.rows import add_row, dot
+from solvers.online.first_order import FirstOrderSolver
 
 
 class PassiveAggressive(FirstOrderSolver):
@@ -24,20 +25,21 @@ class PassiveAggressive(FirstOrderSolver):
     )
 
     def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-        return _learn(state["weights"], X, y, weights, self.C, self.variant == "I")
+        scores = np.empty(len(y))
+        return scores, _learn(state["weights"], X, y, weights, self.C, self.variant == "I", scores)
 
 
-@compiled
-def _learn(w: Array, X: Array, y: Array, weights: Array, C: float, capped: bool) -> tuple[Array, int]:
-    scores, updates = np.empty(len(y)), 0
+@in_place
+def _learn(w: Array, X: Array, y: Array, weights: Array, C: float, capped: bool, scores: Array) -> int:
+    updates = 0
     for i in range(len(y)):
         scores[i] = dot(w, X, i)
         loss = 1 - y[i] * scores[i]
         if loss <= 0:
             continue
-        norm = dot(X[i], X, i)
+        norm = dot(X[i], X, i) + len(w) - X.shape[1]
         if norm > 0:
             cost = C * weights[i]
             add_row(w, y[i] * (min(cost, loss / norm) if capped else loss / (norm + 1 / (2 * cost))), X, i)
             updates += 1
-    return scores, updates
+    return updates

@@ -4,8 +4,9 @@ import numpy as np
 
 from solvers.contract import State, parameter
 from solvers.models import Array
-from solvers.native.compiler import compiled
-from solvers.online.first_order import FirstOrderSolver, add_row, dot
+from solvers.native.compiler import in_place
+from solvers.native.rows import add_row, dot
+from solvers.online.first_order import FirstOrderSolver
 
 
 class Pegasos(FirstOrderSolver):
@@ -28,15 +29,18 @@ class Pegasos(FirstOrderSolver):
         return super().start(n_features) | {"pulls": np.zeros(n_features), "rows": np.zeros(1)}
 
     def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-        return _learn(state["weights"], state["pulls"], state["rows"], X, y, weights, self.regularization)
+        scores = np.empty(len(y))
+        return scores, _learn(
+            state["weights"], state["pulls"], state["rows"], X, y, weights, self.regularization, scores
+        )
 
 
-@compiled
+@in_place
 def _learn(
-    average: Array, pulls: Array, rows: Array, X: Array, y: Array, weights: Array, regularization: float
-) -> tuple[Array, int]:
+    average: Array, pulls: Array, rows: Array, X: Array, y: Array, weights: Array, regularization: float, scores: Array
+) -> int:
     """With steps of 1 / (lambda t), the iterate after t rows is the sum of their pulls over lambda t."""
-    scores, updates, t = np.empty(len(y)), 0, rows[0]
+    updates, t = 0, rows[0]
     for i in range(len(y)):
         scores[i] = dot(average, X, i)
         if t == 0 or y[i] * dot(pulls, X, i) < regularization * t:
@@ -48,4 +52,4 @@ def _learn(
         for k in range(len(average)):
             average[k] = (1 - share) * average[k] + scale * pulls[k]
     rows[0] = t
-    return scores, updates
+    return updates

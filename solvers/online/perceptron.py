@@ -4,8 +4,9 @@ import numpy as np
 
 from solvers.contract import State
 from solvers.models import Array
-from solvers.native.compiler import compiled
-from solvers.online.first_order import FirstOrderSolver, add_row, dot
+from solvers.native.compiler import in_place
+from solvers.native.rows import add_row, dot
+from solvers.online.first_order import FirstOrderSolver
 
 
 class Perceptron(FirstOrderSolver):
@@ -17,15 +18,16 @@ class Perceptron(FirstOrderSolver):
     title = "Perceptron"
 
     def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-        return _learn(state["weights"], X, y, weights)
+        scores = np.empty(len(y))
+        return scores, _learn(state["weights"], X, y, weights, scores)
 
 
-@compiled
-def _learn(w: Array, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-    scores, updates = np.empty(len(y)), 0
+@in_place
+def _learn(w: Array, X: Array, y: Array, weights: Array, scores: Array) -> int:
+    updates = 0
     for i in range(len(y)):
         scores[i] = dot(w, X, i)
         if y[i] * scores[i] <= 0:
             add_row(w, weights[i] * y[i], X, i)
             updates += 1
-    return scores, updates
+    return updates

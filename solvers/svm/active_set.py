@@ -15,7 +15,7 @@ STEPS_PER_ROUND = 20
 
 def cost(dual: Dual, free: int) -> float:
     """Roughly the nanoseconds that `finish` would take, with so many multipliers free."""
-    rows, features = min(len(dual.y), free + 3 * _breadth(dual)), dual.X.shape[1]
+    rows, features = min(len(dual.y), free + 3 * usual_breadth(dual)), dual.X.shape[1]
     if interior.in_weight_space(dual, rows):
         step = rows * (300 + features**2 / 30)
     else:
@@ -28,7 +28,7 @@ def finish(dual: Dual, breadth: int | None = None, exact: bool = False) -> None:
 
     With `exact`, a round follows for the rows that meet theirs only to within the tolerance.
     """
-    breadth = breadth or _breadth(dual)
+    breadth = breadth or usual_breadth(dual)
     for _ in range(ROUNDS):
         if dual.out_of_time:
             return
@@ -50,7 +50,7 @@ def finish(dual: Dual, breadth: int | None = None, exact: bool = False) -> None:
         breadth = int(breadth * (2 if by_weights else 1.3))
 
 
-def _breadth(dual: Dual) -> int:
+def usual_breadth(dual: Dual) -> int:
     return max(300, 2 * dual.X.shape[1], len(dual.y) // 100) if dual.linear else 150
 
 

@@ -10,6 +10,7 @@ from solvers.contract import Report
 from solvers.kernels import Kernel
 from solvers.models import Array, KernelExpansion, LinearModel, Model
 from solvers.native.compiler import compiled
+from solvers.native.rows import add_row
 from solvers.svm.certificate import Certificate, certify, optimality, running_gap
 
 
@@ -20,7 +21,7 @@ class Dual:
         self.y, self.kernel, self.tol = y, kernel, tol
         self.linear = kernel.name == "linear"
         self.centre = kernel.centre(X)
-        self.X = X - self.centre if self.linear else X
+        self.X = X - self.centre if self.linear and self.centre.any() else X
         self.diagonal = kernel.diagonal(self.X)
         self.scale = float(self.diagonal.mean()) or 1.0
         self.beta, self.residual = np.zeros(len(y)), y.copy()
@@ -54,10 +55,14 @@ class Dual:
         kernels.fill_gram(self.points, rows, matrix)
         return matrix
 
+    def combine(self, beta: Array) -> Array:
+        """The linear weights that multipliers stand for."""
+        return _combine(self.X, beta)
+
     def move(self, beta: Array, weights: Array | None = None) -> None:
         """Adopt new multipliers. Linear weights may come too, if known more exactly than their sum."""
         if self.linear:
-            self.weights = beta @ self.X if weights is None else weights
+            self.weights = self.combine(beta) if weights is None else weights
             self.residual = self.y - self.X @ self.weights
         else:
             changed = np.flatnonzero(beta != self.beta)
@@ -97,7 +102,7 @@ class Dual:
     def certify(self, C: Array) -> tuple[Certificate, float]:
         scores = self.y - self.residual
         if self.linear:
-            summed = self.beta @ self.X
+            summed = self.combine(self.beta)
             return certify(self.beta, self.y, C, scores, float(self.weights @ self.weights), float(summed @ summed))
         norm = max(0.0, float(self.beta @ scores))
         return certify(self.beta, self.y, C, scores, norm, norm)
@@ -109,6 +114,15 @@ class Dual:
         return KernelExpansion(
             self.X[support], self.beta[support], bias, kernel.name, kernel.gamma, kernel.degree, kernel.coef0
         )
+
+
+@compiled
+def _combine(X: Array, beta: Array) -> Array:
+    weights = np.zeros(X.shape[1])
+    for i in range(len(beta)):
+        if beta[i] != 0:
+            add_row(weights, beta[i], X, i)
+    return weights
 
 
 @compiled

@@ -97,7 +97,7 @@ def _solve_for_weights(dual: Dual, rows: Array, violation: float) -> None:
     beta = dual.beta.copy()
     beta[rows] = 0
     unit, size = float(upper.max()), len(spread)
-    held = np.append(beta @ dual.X, beta.sum()) / spread / unit
+    held = np.append(dual.combine(beta), beta.sum()) / spread / unit
     curvature = np.append(1 / spread[:-1] ** 2 / unit, 0.0)
 
     def factor(D: Array) -> cone.Newton:
@@ -126,8 +126,10 @@ def _solve_for_weights(dual: Dual, rows: Array, violation: float) -> None:
     plane = solution.x[:size]
     alpha, free = _snap(solution.multipliers[:count] * unit, upper, solution.slacks[:count], solution.slacks[count:])
     if free.any() and not dual.out_of_time:
-        plane = plane + np.linalg.lstsq(A[free], 1 - A[free] @ plane, rcond=1e-9)[0]
-        alpha[free] += np.linalg.lstsq(A[free].T, (curvature * plane - held) * unit - alpha @ A, rcond=1e-9)[0]
+        edge = A[free]  # these rows go exactly onto the margin, and their multipliers give exactly those weights
+        inverse = np.linalg.pinv(edge.T @ edge, rcond=1e-13, hermitian=True)
+        plane = plane + inverse @ ((1 - edge @ plane) @ edge)
+        alpha[free] += edge @ (inverse @ ((curvature * plane - held) * unit - alpha @ A))
     beta[rows] = rebalance(alpha * y, low, high, -float(beta.sum()))
     dual.move(beta, (plane / spread)[:-1])
 

@@ -29,6 +29,8 @@ def test_conformance_catches_a_score_taken_after_the_update():
     class Peeking(registry.get("perceptron")):
         """Cheats."""
 
+        implies_constant = False
+
         def learn(self, state, X, y, weights):
             updates = super().learn(state, X, y, weights)[1]
             return X @ state["weights"], updates

@@ -55,7 +55,9 @@ def leftovers() -> None:
     for name in stored if _storage_is_ours(set(stored) <= known) else []:
         folder = f"jobs/{name}"
         # An upload is stored a moment before its row.
-        if name not in known and all(default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)):
+        if name not in known and all(
+            default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)
+        ):
             log.info("Deleting %s, which no job names", folder)
             files.remove(folder)
     for path in settings.SCRATCH.iterdir():

@@ -15,7 +15,7 @@ from webapp.tables.options import LIBSVM, SPACES, ReadOptions
 from webapp.tables.records import Record
 
 DELIMITERS = ["\t", ";", "|", ","]  # in a tie the earlier wins: a comma may be a decimal mark
-SAMPLE_LINES, SAMPLE_CHARACTERS = 1000, 200_000
+SAMPLE_LINES, SAMPLE_CHARACTERS = 1000, 50_000
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """From an upload to a Parquet table and its description."""
 
 import tempfile
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -121,24 +121,30 @@ def _convert(
     with (
         pq.ParquetWriter(destination, schema, compression="lz4", use_dictionary=False, write_statistics=False) as out,
         ThreadPoolExecutor(1) as converter,
+        ThreadPoolExecutor(1) as writer,
     ):
 
-        def store(block: list[pa.Array]) -> None:
-            out.write_batch(pa.record_batch([t.convert(c) for t, c in zip(tallies, block, strict=True)], schema))
+        def convert(block: list[pa.Array]) -> pa.RecordBatch:
+            return pa.record_batch([tally.convert(cells) for tally, cells in zip(tallies, block, strict=True)], schema)
 
-        stored = converter.submit(lambda: None)  # one block is converted while the next is split
+        def write(converted: Future[pa.RecordBatch]) -> None:
+            out.write_batch(converted.result())
+
+        pending = deque[Future[None]]()  # splitting, converting and writing go on at once, a few blocks apart
         for block in chain([first], blocks):
             odd_rows.check_repeated_header(cells, block, rows)
             rows += len(block[0])
             if rows > limits.ROWS or rows * len(names) > limits.CELLS:
                 raise TooLarge(f"The file is over the limit of {limits.ROWS:,} rows or {limits.CELLS:,} cells.")
-            stored.result()
-            stored = converter.submit(store, block)
+            pending.append(writer.submit(write, converter.submit(convert, block)))
+            if len(pending) > 2:
+                pending.popleft().result()
             found.last_rows += zip(*(column[-FOOTER_ROWS:].to_pylist() for column in block), strict=True)
             del found.last_rows[:-FOOTER_ROWS]
             done += sum(column.nbytes - 3 * len(column) for column in block)
             progress(min(1.0, done / size))
-        stored.result()
+        for written in pending:
+            written.result()
     return found
 
 

@@ -28,7 +28,7 @@ class Tally:
         self.least, self.most, self.total, self.last = np.inf, -np.inf, 0.0, np.nan
         self.whole, self.rises, self.unit_steps = True, 0, 0
         self.sample = np.empty(0)
-        self._sample_size, self._stride = min(50_000, 5_000_000 // columns), 1
+        self._sample_size, self._stride = min(20_000, 5_000_000 // columns), 1
         self._marks = options.missing + (numbers.DASHES if plan.type == "number" else [])
         self._numeric_marks = any(map(numbers.is_number, options.missing))
 

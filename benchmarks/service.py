@@ -1,0 +1,150 @@
+"""Through a real server: whole jobs beside a notebook, and the time of each door."""
+
+import shutil
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import requests
+from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from benchmarks import measure
+from benchmarks.cases import Source
+from tests.harness import Server, wait_until
+
+
+def all_doors(source: Source) -> None:
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder, "home")) as server:
+        lab = server.account("benchmark")
+        lab.upload(source.frame(200, 2)).train("smo").figure()
+        measure.heading("Job", "Ours", "Theirs", "Ratio")
+        measure.row("Upload to finished plot, 25,000 × 20, beside notebook cells", *_to_plot(source, lab, Path(folder)))
+        measure.row(
+            "A search of 30 settings in 5 folds, 5,000 × 10, beside `GridSearchCV(SVC(), n_jobs=2)`",
+            *_search(source, lab),
+        )
+        measure.row(
+            "Reading 1,000,000 × 20 once uploaded, beside `pandas.read_csv`", *_reading(source, lab, Path(folder))
+        )
+        measure.row("Two runs of 40,000 × 20 at once, beside one after the other", *_two_at_once(source, lab))
+        measure.heading("Door", "Median")
+        _latencies(source, server, lab)
+        _life_cycle(server)
+
+
+def _notebook(path: Path) -> float:
+    table = pd.read_csv(path)
+    X, test, y, truth = train_test_split(table.iloc[:, :-1].to_numpy(), table.label, test_size=0.2, random_state=0)
+    model = make_pipeline(StandardScaler(), SVC(cache_size=2000)).fit(X, y)
+    grid = np.zeros((10_000, X.shape[1]))
+    grid[:, :2] = np.mgrid[-3:3:100j, -3:3:100j].reshape(2, -1).T
+    model.decision_function(grid)
+    return float(model.score(test, truth))
+
+
+def _to_plot(source: Source, lab: Any, folder: Path) -> list[str]:
+    source.frame(25_000, 20).to_csv(path := folder / "plot.csv", index=False)
+
+    def ours() -> float:
+        run = lab.upload(path).train("smo")
+        lab.connection.send("GET", run.path("figures/boundary/"))
+        return float(run.result["test"]["interval"][1])  # the two splits differ
+
+    times = measure.alternately(ours=ours, notebook=lambda: _notebook(path))
+    return measure.cells(times, times["ours"].answer >= times["notebook"].answer - 0.005)
+
+
+def _search(source: Source, lab: Any) -> list[str]:
+    table = source.frame(5000, 10)
+    dataset, grid = lab.upload(table), {"C": [0.125, 0.5, 2, 8, 32, 128], "gamma": [0.0063, 0.025, 0.1, 0.4, 1.6]}
+    peer = GridSearchCV(SVC(cache_size=2000), grid, n_jobs=2)
+    times = measure.alternately(
+        ours=lambda: dataset.tune("smo", grid=grid, test_fraction=0).run,
+        peer=lambda: peer.fit(table.iloc[:, :-1].to_numpy(), table.label),
+    )
+    return measure.cells(times, lab.searches()[0].best["score"] >= peer.best_score_ - 0.005)
+
+
+def _reading(source: Source, lab: Any, folder: Path) -> list[str]:
+    source.frame(1_000_000, 20).to_csv(path := folder / "large.csv", index=False)
+    dataset = lab.upload(path)
+    times = measure.alternately(ours=dataset.reread, pandas=lambda: len(pd.read_csv(path)))
+    return measure.cells(times, dataset.rows == times["pandas"].answer)
+
+
+def _two_at_once(source: Source, lab: Any) -> list[str]:
+    dataset = lab.upload(source.frame(40_000, 20))
+    times = measure.alternately(
+        ours=lambda: [run.wait() for run in [dataset.train(wait=False) for _ in range(2)]],
+        in_turn=lambda: [dataset.train() for _ in range(2)],
+    )
+    return measure.cells(times, True)
+
+
+def _latencies(source: Source, server: Server, lab: Any) -> None:
+    browser, table = server.signed_in(lab), source.frame(20_000, 10)
+    X, y = source.public("magic") if source.folder else (table.iloc[:, :-1].to_numpy(), table.label)
+    run, small, batch = lab.upload(X, y).train("smo"), lab.upload(source.frame(300, 4)), source.frame(5000, 20)
+    stream = lab.create_stream("scw1", target="label", classes=["no", "yes"])
+    row = {"rows": [dict(zip(run.features, X[0], strict=True))]}
+    doors = {
+        f"A finished run's page, {len(X):,} × 10": lambda: browser.get(run.url).raise_for_status(),
+        "A new slice of it": lambda: browser.get(f"{run.url}figures/boundary/?x=x1&y=x2").raise_for_status(),
+        "One row predicted by it, over HTTP": lambda: lab.connection.json("POST", run.path("predict/"), row),
+        "The same through the client, as a DataFrame": lambda: run.predict(row["rows"]),
+        "Train on 300 rows through the client": small.train,
+    }
+    for name, door in doors.items():
+        measure.row(name, measure.duration(measure.median_seconds(door)))
+    measure.row(
+        "A stream, in batches of 5,000 × 20 through the client",
+        f"{5000 / measure.median_seconds(lambda: stream.learn(batch)):,.0f} rows/s",
+    )
+    if shutil.which("chromium"):
+        measure.row(
+            "From pressing Train on 300 rows to a drawn plot, in Chromium",
+            measure.duration(_in_browser(browser, small.url)),
+        )
+
+
+def _in_browser(session: requests.Session, url: str) -> float:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        page, times = browser.new_page(), []
+        page.context.add_cookies(
+            [
+                {"name": name, "value": value, "url": url.partition("/datasets")[0]}
+                for name, value in session.cookies.items()
+            ]
+        )
+        for _ in range(5):
+            page.goto(url, wait_until="networkidle")
+            began = time.perf_counter()
+            page.get_by_role("button", name="Train", exact=True).click()
+            page.wait_for_selector("[data-figure=boundary][data-drawn]")
+            times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def _life_cycle(server: Server) -> None:
+    def used() -> float:
+        return float(sum(sum(process.cpu_times()[:2]) for process in server.tree()))
+
+    time.sleep(2)
+    before = used()
+    time.sleep(20)
+    measure.row("All of `serve`, idle", f"{(used() - before) / 20:.1%} of a core")
+    server.popen.terminate()
+    wait_until(lambda: not server.alive)
+    measure.row("From starting `serve` to its first answer", measure.duration(measure.median_seconds(server.start, 1)))
