@@ -74,7 +74,7 @@ def train(
         try:
             fits[at] = solver.refit(*problem, earlier.fits[at]) if earlier else solver.fit(*problem)
         except NotSeparable as error:
-            raise NotSeparable(chosen[error.rows]) from None
+            raise error.renumbered(chosen.tolist()) from None
 
     largest_first = sorted(range(len(parts)), key=lambda at: -len(rows[at]))
     with threads.blas_threads(1):

@@ -1,6 +1,6 @@
 """The ways in which a solver says no."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class Declined(ValueError):
@@ -12,13 +12,22 @@ class NotSeparable(ValueError):
 
     SHOWN = 8
 
-    def __init__(self, rows: Iterable[int]) -> None:
-        self.rows = sorted(int(row) for row in rows)
-        super().__init__(self.rows)
+    def __init__(self, rows: Iterable[int], identical: bool = False) -> None:
+        self.rows, self.identical = sorted(int(row) for row in rows), identical
+        super().__init__(self.rows, identical)
+
+    def renumbered(self, numbers: Sequence[int]) -> "NotSeparable":
+        """The same refusal, with each row called by its entry in `numbers`."""
+        return NotSeparable((numbers[row] for row in self.rows), self.identical)
 
     def __str__(self) -> str:
         listed = ", ".join(map(str, self.rows[: self.SHOWN]))
         more = f" and {len(self.rows) - self.SHOWN} more" if len(self.rows) > self.SHOWN else ""
+        if self.identical:
+            return (
+                f"No hard margin separates the classes, with any kernel: rows {listed} have the same features "
+                "and different labels. Use a soft margin, which allows mistakes."
+            )
         return (
             f"No hard margin separates the classes: rows {listed}{more} conflict. "
             "Use a soft margin, which allows mistakes, or a more flexible kernel."

@@ -13,13 +13,13 @@ BUILT_IN = {
     "gradient-ascent": "solvers.svm.gradient_ascent:GradientAscent",
     "coordinate-descent": "solvers.svm.coordinate_descent:CoordinateDescent",
     "least-squares": "solvers.least_squares:LeastSquares",
-    "perceptron": "solvers.online.perceptron:Perceptron",
-    "pegasos": "solvers.online.pegasos:Pegasos",
-    "passive-aggressive": "solvers.online.passive_aggressive:PassiveAggressive",
-    "arow": "solvers.online.arow:Arow",
-    "cw": "solvers.online.confidence_weighted:ConfidenceWeighted",
     "scw1": "solvers.online.confidence_weighted:SoftConfidenceWeighted1",
     "scw2": "solvers.online.confidence_weighted:SoftConfidenceWeighted2",
+    "cw": "solvers.online.confidence_weighted:ConfidenceWeighted",
+    "arow": "solvers.online.arow:Arow",
+    "passive-aggressive": "solvers.online.passive_aggressive:PassiveAggressive",
+    "pegasos": "solvers.online.pegasos:Pegasos",
+    "perceptron": "solvers.online.perceptron:Perceptron",
 }
 
 AnySolver = BatchSolver | OnlineSolver

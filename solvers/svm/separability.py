@@ -35,7 +35,7 @@ def _refuse_contradictions(X: Array, y: Array) -> None:
     positive, negative = np.flatnonzero(y > 0), np.flatnonzero(y < 0)
     shared, in_positive, in_negative = np.intersect1d(keys[positive], keys[negative], return_indices=True)
     if len(shared):
-        raise NotSeparable([positive[in_positive[0]], negative[in_negative[0]]])
+        raise NotSeparable([positive[in_positive[0]], negative[in_negative[0]]], identical=True)
 
 
 def _separating_weights(dual: Dual, features: Array) -> Array | None:

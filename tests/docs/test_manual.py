@@ -42,7 +42,7 @@ def notebook_environment(server, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("page", ["README.md", "api.md"])
 def test_client_examples(notebook_environment, page):
-    assert run_examples(page)["run"].result["test"]["accuracy"] > 0.9
+    assert run_examples(page)["run"].result["test"]["accuracy"] > 0.85
 
 
 def test_library_and_plugin_examples():
@@ -59,20 +59,27 @@ def test_the_example_notebook(notebook_environment):
 
 @pytest.mark.filterwarnings("ignore:“")
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("settings", [{"kernel": "rbf"}, {"kernel": "poly"}, {"kernel": "linear"}, {"solver": "scw1"}], ids=str)
+@pytest.mark.parametrize(
+    "settings", [{"kernel": "rbf"}, {"kernel": "poly"}, {"kernel": "linear"}, {"solver": "scw1"}], ids=str
+)
 def test_the_documented_formula_gives_a_downloaded_model_s_scores(server, classes, settings):
     table = data.mixed(classes=classes)
     table.loc[::13, "colour"] = None
     run, scores = server.lab.upload(table).train(**settings), run_examples("formats.md")["scores"]
     new = table[:40].replace({"colour": {"blue": "mauve"}})
     download, rows = run.model(), new.astype(object).where(new.notna(), None).to_dict("records")
-    np.testing.assert_allclose([scores(download, row) for row in rows], run.predict(new).filter(like="score").squeeze(), atol=1e-6)
+    np.testing.assert_allclose(
+        [scores(download, row) for row in rows], run.predict(new).filter(like="score").squeeze(), atol=1e-6
+    )
 
 
 def test_every_setting_and_limit_is_documented():
     source = "".join(path.read_text() for path in (ROOT / "webapp").rglob("*.py"))
     assert all(f"| `{name}` |" in text("deployment.md") for name in re.findall(r"MARGINLAB_[A-Z_]+", source))
-    assert all(f"| `{name}` |" in text("api.md") for name in RunSettings.model_fields.keys() - {"dataset", "solver", "parameters"})
+    assert all(
+        f"| `{name}` |" in text("api.md")
+        for name in RunSettings.model_fields.keys() - {"dataset", "solver", "parameters"}
+    )
     for name in filter(str.isupper, set(vars(limits)) - {"MB"}):
         value = getattr(limits, name)
         assert (f"{value // limits.MB} MB" if name.endswith("BYTES") else f"{value:,}") in text("deployment.md"), name

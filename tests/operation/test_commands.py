@@ -36,9 +36,9 @@ def test_a_bad_setting(tmp_path, name):
 
 def test_accounts_a_private_home_and_a_newer_schema(tmp_path):
     command = Process(tmp_path / "home")
-    assert "/join/" in command.run("adduser", "ada").stdout
-    assert "already exists" in only_line(command, "adduser", "ada")
-    assert "no account called bo" in only_line(command, "token", "bo")
+    assert "/join/" in command.run("adduser", "first").stdout
+    assert "already exists" in only_line(command, "adduser", "first")
+    assert "no account called absent" in only_line(command, "token", "absent")
     assert stat.S_IMODE(command.home.stat().st_mode) == 0o700
     with sqlite3.connect(command.home / "marginlab.sqlite3") as database:
         database.execute(

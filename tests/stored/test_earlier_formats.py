@@ -27,8 +27,12 @@ def test_it_opens_whole(release, form, tmp_path):
         models = {each.name: each for each in lab.runs() + lab.streams()}
         assert models.keys() == expected["scores"].keys()
         for name, model in models.items():
-            np.testing.assert_allclose(model.predict(expected["rows"]).filter(like="score"), expected["scores"][name], atol=1e-9)
+            np.testing.assert_allclose(
+                model.predict(expected["rows"]).filter(like="score"), expected["scores"][name], atol=1e-9
+            )
         assert all(run.figure(name).data for run in lab.runs() for name in run.figures)
         assert lab.searches()[0].figure().data and lab.comparisons()[0].figure().data
         assert lab.streams()[0].learn(expected["rows"]).rows == 60 + len(expected["rows"])
-        assert lab.datasets()[0].train("smo").result["objective"] == pytest.approx(models["kernel"].result["objective"], rel=1e-4)
+        assert lab.datasets()[0].train("smo").result["objective"] == pytest.approx(
+            models["kernel"].result["objective"], rel=1e-4
+        )

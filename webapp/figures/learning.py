@@ -35,6 +35,9 @@ def accuracy(curve: Curve, records: dict[str, Any] | None = None) -> Figure:
     if held_out := [point for point in records.get("checkpoints", []) if point["test"] is not None]:
         x, y = ([point[name] for point in held_out] for name in ("rows", "test"))
         data.append(style.line("Held-out rows", x, y, style.colour(2), "dash"))
+    if not rows:
+        empty = style.axis("Rows seen", range=[0, 100]), style.share_axis("Accuracy", range=[0, 1])
+        return style.figure([], "The curve appears here as rows are learned.", *empty)
     caption = "Each row is scored before it is learned, so these are honest predictions. A dip shows the data changing."
     return style.figure(data, caption, style.axis("Rows seen"), style.share_axis("Accuracy"), hovermode="x")
 

@@ -22,7 +22,7 @@ def train(solver: BatchSolver, data: Data, time_limit: float, progress: Progress
     try:
         trained = batch_host.train(solver, part.X, part.labels, weights, time_limit=time_limit, progress=progress)
     except NotSeparable as error:
-        raise UserError(str(NotSeparable(part.positions[error.rows] + 1)), code="not_separable") from None
+        raise UserError(str(error.renumbered((part.positions + 1).tolist())), code="not_separable") from None
     outcome = Outcome(trained.solver, trained.classifier, time.perf_counter() - began, trained.reason)
     outcome.facts["converged"] = not trained.reason
     if len(trained.fits) == 1:
