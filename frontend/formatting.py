@@ -29,7 +29,7 @@ def percent(share: float | None) -> str:
 def number(value: float | None, digits: int = 4) -> str:
     if not isinstance(value, int | float):
         return DASH
-    return (f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}").replace("e-0", "e-")
+    return (f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:,.{digits}g}").replace("e-0", "e-")
 
 
 @register.filter

@@ -7,7 +7,7 @@ from solvers import registry
 from webapp.models import Run, Stream
 from webapp.training.settings import RunSettings
 
-OPENING = "from marginlab_client import Client\n\nlab = Client({url!r})  # reads MARGINLAB_TOKEN\n"
+OPENING = "from marginlab_client import Client\n\nlab = Client({url!r})\n"
 
 
 def for_run(run: Run, url: str) -> str:
@@ -23,7 +23,7 @@ def for_run(run: Run, url: str) -> str:
     lines = "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
     return (
         OPENING.format(url=url)
-        + f"run = lab.dataset({run.settings['dataset']!r}).train(\n    {run.solver!r},\n{lines})"
+        + f"data = lab.dataset({run.settings['dataset']!r})\nrun = data.train(\n    {run.solver!r},\n{lines})"
     )
 
 

@@ -68,7 +68,7 @@ class Classifier:
             return None
         chances = np.stack([model.probability(X) for model in gaussians])
         if self.n_classes == 2:
-            return np.where(predicted == 1, chances[0], 1 - chances[0])
+            chances = np.stack([1 - chances[0], chances[0]])
         own: Array = chances[predicted, np.arange(len(X))]
         return own
 

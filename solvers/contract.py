@@ -1,5 +1,6 @@
 """What a solver declares and what the host promises it."""
 
+import sys
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -69,6 +70,8 @@ class Solver(BaseModel):
     title: ClassVar[str]
     kind: ClassVar[str]
     takes_class_weights: ClassVar[bool] = True
+    comfortable_rows: ClassVar[int] = sys.maxsize
+    """On a larger dataset, "Try all solvers" leaves this one out."""
 
     @classmethod
     def advice(cls) -> str:

@@ -35,7 +35,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.classifier_.scores(validate_data(self, X, dtype=np.float64, reset=False))
+        rows: Array = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.classifier_.scores(rows)
 
     def predict(self, X: Any) -> Array:
         chosen = winners(self.decision_function(X))
@@ -46,11 +47,11 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def coef_(self) -> Array:
         if not (models := self.classifier_.linear_models()):
             raise AttributeError("coef_ exists only for a linear model.")
-        return self._orientation() * np.stack([model.weights for model in models])
+        return np.stack([self._orientation() * model.weights for model in models])
 
     @property
     def intercept_(self) -> Array:
-        return self._orientation() * np.array([model.arrays()["bias"] for model in self.classifier_.models])
+        return np.array([self._orientation() * model.arrays()["bias"] for model in self.classifier_.models])
 
     def _orientation(self) -> int:
         """With many classes, scikit-learn's pairwise models favour the first class of each pair."""

@@ -73,11 +73,13 @@ def train(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
         return _show(viewer, values | {"grid": form.get("grid"), "folds": form.get("folds")}, error)
 
 
-def start(request: HttpRequest, values: dict[str, Any]) -> HttpResponse:
-    """Do what the pressed button says."""
+def start(request: HttpRequest, values: dict[str, Any], beside: Run | None = None) -> HttpResponse:
+    """Do what the pressed button says. A comparison includes the run that it was started `beside`."""
     user, form, action = user_of(request), request.POST, request.POST.get("action")
     if action == "all":
-        return redirect(comparisons.try_all(user, values))
+        comparison = comparisons.try_all(user, values)
+        comparison.runs.add(*[beside] if beside and beside.succeeded else [])
+        return redirect(comparison)
     if action in ("tune", "validate"):
         grid = training_form.read_grid(form.get("grid", "")) if action == "tune" else {}
         return redirect(runs.start_search(user, values | {"grid": grid, "folds": form.get("folds") or 5}))

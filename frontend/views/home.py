@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from frontend.views.viewer import linger, user_of
 from webapp.models import Dataset, Run
-from webapp.services import access, comparisons, runs, samples
+from webapp.services import access, samples
 
 
 def page(request: HttpRequest) -> HttpResponse:
@@ -26,8 +26,6 @@ def try_sample(request: HttpRequest, name: str) -> HttpResponse:
     dataset.refresh_from_db()
     if not dataset.succeeded:
         return redirect(f"{dataset.get_absolute_url()}?sample={name}")
-    values = {"dataset": dataset.pk, **sample.settings}
-    if sample.all_solvers:
-        return redirect(comparisons.try_all(user, values))
-    linger(run := runs.start(user, values))
-    return redirect(run)
+    if isinstance(started := samples.train(user, sample, dataset), Run):
+        linger(started)
+    return redirect(started)

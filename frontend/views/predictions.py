@@ -16,7 +16,16 @@ def form_context(run: Run) -> dict[str, Any]:
     found = results.subject(run)
     features = found.encoder.features
     fields = zip(features, found.typical_row().values(), strict=True) if len(features) <= MOST_FIELDS else []
-    datasets = access.listing(Dataset, run.owner).filter(status="succeeded").values_list("pk", "name")[:200]
+    recent = (
+        access.listing(Dataset, run.owner)
+        .filter(status="succeeded", width__gte=len(features))
+        .values_list("pk", "name", "columns")[:20]
+    )
+    datasets = [
+        (key, name)
+        for key, name, columns in recent
+        if {column["name"] for column in columns} >= set(found.encoder.names)
+    ]
     return {"try_fields": list(fields), "datasets": datasets}
 
 

@@ -57,7 +57,9 @@ def _findings(run: Run) -> dict[str, Any]:
         "result": result,
         "score": score,
         "per_class": [(each, style.colour(at)) for at, each in enumerate(score.per_class)],
-        "advice": advice.next_steps(result, RunSettings(**run.settings)),
+        "advice": advice.next_steps(
+            result, RunSettings(**run.settings), tuned=any(search.grid for search in run.searches.all())
+        ),
         "titles": titles,
         "learned_figures": [(name, titles[name]) for name in LEARNED if name in titles],
         "ranking_figures": [(name, titles[name]) for name in ("roc", "precision-recall") if name in titles],
@@ -82,7 +84,8 @@ def again(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
     """The same data and split, with the form's solver and parameters."""
     solver, parameters = request.POST.get("solver", ""), parameter_form.read(request.POST)
     try:
-        return datasets.start(request, viewer.item.settings | {"solver": solver, "parameters": parameters})
+        changes = {"solver": solver, "parameters": parameters, "class_weight": request.POST.get("class_weight", "none")}
+        return datasets.start(request, viewer.item.settings | changes, viewer.item)
     except UserError as error:
         return _show(viewer, solver, parameters, error)
 

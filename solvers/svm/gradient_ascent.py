@@ -22,6 +22,7 @@ class GradientAscent(KernelMachine):
 
     name = "gradient-ascent"
     title = "SVM by gradient ascent"
+    comfortable_rows = 3000
 
     def check(self, problem: Problem) -> None:
         super().check(problem)

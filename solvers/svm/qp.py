@@ -17,6 +17,7 @@ class QuadraticProgram(KernelMachine):
 
     name = "qp"
     title = "SVM by quadratic programming"
+    comfortable_rows = 3000
 
     def check(self, problem: Problem) -> None:
         super().check(problem)

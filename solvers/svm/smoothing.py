@@ -31,9 +31,10 @@ def narrow(dual: Dual, free_wanted: int) -> None:
                 beta[free] = pull[free] * slope[free]  # most rows in the wider corner follow it as it narrows
             descent = np.append(dual.combine(beta) - weights, beta.sum())
             step = _newton_step(X, free, slope, descent)
-            along = X @ step[:-1] + step[-1]
-            length = _line_search(pull, along, slope, low, high, weights @ step[:-1], step[:-1] @ step[:-1])
-            weights, pull = weights + length * step[:-1], pull - length * along
+            turning = step[:-1]
+            along = X @ turning + step[-1]
+            length = _line_search(pull, along, slope, low, high, float(weights @ turning), float(turning @ turning))
+            weights, pull = weights + length * turning, pull - length * along
             if dual.tick(width) or (turn and length > 0.7 and np.abs(along[free]).max(initial=0) < width):
                 break
         if len(free) <= free_wanted or width < NARROWEST or dual.out_of_time:

@@ -68,6 +68,13 @@ def test_a_small_first_batch_is_refused_with_the_ways_out(lab):
     )
 
 
+def test_identifiers_in_a_first_batch_are_not_kept_as_categories(lab):
+    stream = lab.create_stream("arow", target="label", classes=["a", "b"])
+    with pytest.warns(UserWarning, match="Left out .* “email”"):
+        stream.learn(TABLE[:40].assign(email=[f"person{at}@example.org" for at in range(40)]))
+    assert "person" not in str(stream.model())
+
+
 def test_goes_on_from_a_run(lab):
     settings = {"scaling": "none", "shuffle": False, "test_fraction": 0}
     stream = lab.upload(TABLE[:300]).train("arow", **settings).stream().learn(TABLE[300:])

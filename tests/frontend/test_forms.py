@@ -1,6 +1,8 @@
+import pytest
+
 from tests import data
 from webapp.models import Dataset, Run, Search, Stream
-from webapp.services import runs
+from webapp.services import runs, samples
 
 FORM = {"target": "label", "solver": "smo", "features": ["x1", "x2"], "action": "train"}
 
@@ -64,3 +66,18 @@ def test_a_stream_from_the_page(site):
         "Predicted, in order"
         in site.post(f"{page}learn/", {"rows": "x1,x2,x3,colour\n1,2,3,red", "action": "predict"}).text
     )
+
+
+@pytest.mark.parametrize("name", samples.SAMPLES)
+def test_each_sample_trains_with_one_press(site, name, finish, monkeypatch):
+    monkeypatch.setattr("frontend.views.home.linger", lambda job, seconds=0: finish(job))
+    page = site.post(f"/samples/{name}/").url
+    finish(Run.objects.first())
+    assert 'data-figure="boundary' in site.get(page).text
+    results = {run.solver: run.result for run in Run.objects.all()}
+    if name == "noisy-labels":
+        assert results["cw"]["online"]["mistakes"] > 1.5 * results["scw1"]["online"]["mistakes"]
+    elif name == "outliers":
+        assert results["least-squares"]["train"]["accuracy"] < results["smo"]["train"]["accuracy"] == 1
+    else:
+        assert Run.objects.get().score["accuracy"] > 0.9

@@ -3,6 +3,7 @@ import socket
 import sqlite3
 import stat
 
+import psutil
 import pytest
 import requests
 
@@ -63,6 +64,30 @@ def test_behind_https_with_a_small_upload_limit(tmp_path):
                 b"POST /api/v1/datasets/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n"
             )
             assert b'"too_large"' in connection.makefile("rb").read()
+
+
+def test_what_buys_time_or_memory_is_refused_under_a_memory_cap(tmp_path):
+    with Server(tmp_path / "home", "--workers", "1") as server:
+        lab = server.account("owner")
+        dataset, wide = lab.upload(data.moons()), lab.upload(data.noise(200, 1500).assign(label=list(range(50)) * 4))
+        stream = dataset.train("arow").stream()
+        web = server.tree()[0]
+        web.rlimit(psutil.RLIMIT_DATA, (web.memory_info().data + 400 * 2**20,) * 2)
+        vast = {f"x{at}": {"categories": list(range(5000))} for at in range(20)}
+        attempts = {
+            "epochs": lambda: dataset.train("arow", epochs=10**9),
+            "degree": lambda: dataset.train("smo", kernel="poly", degree=10**6),
+            "folds": lambda: dataset.tune("smo", folds=10**6),
+            "grid has": lambda: dataset.tune("smo", grid=dict.fromkeys(("C", "gamma", "tol", "coef0"), range(1, 400))),
+            "64 MB": lambda: wide.train("arow", covariance="full"),
+            "encode to": lambda: lab.create_stream("arow", target="y", classes=[0, 1], features=vast),
+            "10,000 rows": lambda: lab.connection.send("POST", stream.path("learn/"), {"rows": [{"a": 1}] * 500_000}),
+            "16 MB": lambda: lab.connection.send("POST", stream.path("learn/"), {"rows": [{}] * 20_000_000}),
+        }
+        for named, attempt in attempts.items():
+            with pytest.raises(MarginlabError, match=named):
+                attempt()
+        assert dataset.train("smo").status == "succeeded"
 
 
 def test_backup_and_restore_give_the_same_predictions(deployment, lab, tmp_path):

@@ -6,11 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 
 from marginlab_client import Client
 from tests.harness import Server
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", check=True, dry_run=True)
 
 
 @pytest.mark.parametrize("form", ["home", "backup"])

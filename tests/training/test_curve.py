@@ -31,3 +31,4 @@ def test_the_baseline_knows_only_earlier_rows():
     curve = Curve(window=2, class_counts=[0, 0])
     curve.add(np.array([1, 1, 0, 0, 0]), np.zeros(5, int))
     assert curve.series()["baseline"].tolist() == [0, 1 / 2, 1 / 3, 1 / 4, 2 / 5]
+    assert curve.series()["repeat"].tolist() == [0, 1 / 2, 1 / 3, 2 / 4, 3 / 5]

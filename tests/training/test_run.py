@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
+from solvers import BatchSolver, Fit, Model, registry
 from tests import data
 from tests.data import frame, mixed, train
 from webapp.errors import UserError
+from webapp.figures import catalogue
 from webapp.tables import rows
 from webapp.training import archive
 from webapp.training.data import prepare
@@ -51,6 +54,11 @@ def test_the_split_is_seeded_stratified_and_keeps_a_lone_row_for_training():
     assert first.test.positions.tolist() == again.test.positions.tolist() != other.test.positions.tolist()
     assert sorted([*first.train.positions, *first.test.positions]) == list(range(201))
     assert first.encoder.features[0].centre == pytest.approx(table.x1[first.train.positions].mean())
+
+
+def test_in_file_order_the_latest_rows_are_held_out():
+    found = prepare(*data.resolved(frame(100).assign(label=["a", "b"] * 50), shuffle=False))
+    assert (found.train.positions.tolist(), found.test.positions.tolist()) == (list(range(80)), list(range(80, 100)))
 
 
 @pytest.mark.parametrize("positive", ["a", "b"])
@@ -126,6 +134,32 @@ def test_a_stored_model_scores_the_same(solver):
     np.testing.assert_array_equal(
         predict(Predictor.load(predictor.dump()), table).scores, predict(predictor, table).scores
     )
+
+
+def test_a_plugin_s_own_kind_of_model_is_stored_and_drawn(monkeypatch):
+    @dataclass(frozen=True, eq=False)
+    class Ball(Model):
+        kind = "ball"
+        centre: np.ndarray
+        radius: float
+
+        def decide(self, X):
+            return self.radius - np.linalg.norm(X - self.centre, axis=1)
+
+    class Around(BatchSolver):
+        name = title = "around"
+
+        def fit(self, X, y, weights, report):
+            return Fit(Ball(X[y > 0].mean(axis=0), 1.5))
+
+    monkeypatch.setitem(registry.discover().available, "around", Around)
+    found = data.subject(frame(classes=3), solver="around")
+    stored = found.predictor.dump()
+    np.testing.assert_array_equal(Predictor.load(stored).classifier.scores(found.evidence.arrays["X"]), found.scores)
+    assert catalogue.boundary(found)["data"] and "weights" not in catalogue.names(found)
+    del Model.kinds["ball"]
+    with pytest.raises(UserError, match="needs the plugin"):
+        Predictor.load(stored)
 
 
 def test_a_newer_format_is_refused_by_name():

@@ -30,10 +30,17 @@ def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
         "ygap": 3,
         "showscale": False,
     }
+    best = [(x, y) for y, row in enumerate(cells) for x, cell in enumerate(row) if cell == known[-1]][:1]
+    frame = {"type": "rect", "line": {"color": style.INK, "width": 2}}
+    outline = [frame | {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5} for x, y in best]
     titles = [*map(style.text, axes), "", ""]
-    caption = "The mean score on held-out folds of the training rows; deeper blue is better."
+    caption = "The mean score on held-out folds of the training rows; the best is outlined."
     return style.figure(
-        [heatmap], caption, style.named_axis(titles[0], _ticks(across)), style.named_axis(titles[1], _ticks(up))
+        [heatmap],
+        caption,
+        style.named_axis(titles[0], _ticks(across)),
+        style.named_axis(titles[1], _ticks(up)),
+        shapes=outline,
     )
 
 

@@ -32,13 +32,15 @@ def accuracy(curve: Curve, records: dict[str, Any] | None = None) -> Figure:
         style.line("Commonest class so far", rows, series["baseline"], style.MUTED, "dot", 1.5),
         style.line("Cumulative", rows, series["cumulative"], style.ACCENT, width=2.5),
     ]
+    if rows and series["repeat"][-1] > series["baseline"][-1] + 0.02:  # labels come in runs
+        data.append(style.line("Same as the previous row", rows, series["repeat"], style.colour(3), "dot", 1.5))
     if held_out := [point for point in records.get("checkpoints", []) if point["test"] is not None]:
         x, y = ([point[name] for point in held_out] for name in ("rows", "test"))
         data.append(style.line("Held-out rows", x, y, style.colour(2), "dash"))
     if not rows:
         empty = style.axis("Rows seen", range=[0, 100]), style.share_axis("Accuracy", range=[0, 1])
         return style.figure([], "The curve appears here as rows are learned.", *empty)
-    caption = "Each row is scored before it is learned, so these are honest predictions. A dip shows the data changing."
+    caption = "Each row is scored before it is learned, so these are honest predictions."
     return style.figure(data, caption, style.axis("Rows seen"), style.share_axis("Accuracy"), hovermode="x")
 
 

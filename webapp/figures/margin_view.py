@@ -27,7 +27,7 @@ class Contest(NamedTuple):
 def _contest(subject: Subject, view: View) -> Contest:
     X, labels = subject.evidence.arrays["X"], subject.evidence.arrays["label"]
     names, everything = [style.text(name, 24) for name in subject.classes], np.ones(len(X), bool)
-    own_side = "Across is the model's own score, so every row is on its true side of the solid line."
+    own_side = "Across is the model's own score, so every row is on the side that the model predicts for it."
     if len(names) == 2:
         return Contest(
             subject.scores, labels == 1, everything, f"← {names[0]}  ·  score  ·  {names[1]} →", own_side, (0, 1)

@@ -23,7 +23,7 @@ def roc(subject: Subject) -> Figure:
     data = [style.line("Chance", [0, 1], [0, 1], style.MUTED, "dot", 1, showlegend=False, hoverinfo="skip")]
     for ranking in subject.evidence.records["rankings"]:
         data.append(_curve(subject, ranking, [0, *ranking["false"]], [0, *ranking["true"]], "area"))
-    caption = "Nearer the top left is better; the dotted line is chance. The legend gives the area under the curve."
+    caption = "Rows found against false alarms, as the threshold moves: top left is best. The legend gives the area."
     return style.figure(data, caption, *roc_axes())
 
 

@@ -21,7 +21,7 @@ def draw(subject: Subject) -> Figure:
         shades = [[0, style.colour(4)], [0.5, style.faded(style.MUTED, 0.08)], [1, style.ACCENT]]
         heatmap = {"type": "heatmap", "z": style.rounded(weights[:, top].T), "zmid": 0, "colorscale": shades}
         heatmap |= {"xgap": 2, "ygap": 2, "showscale": False, "hovertemplate": "%{y}, %{x}: %{z:.3g}<extra></extra>"}
-        caption = f"{scope}, on the scaled features: blue speaks for a class and orange against it."
+        caption = f"{scope}, as the model saw the features: blue speaks for a class and orange against it."
         return style.figure([heatmap], caption, style.named_axis("Class", subject.classes), features)
 
     model, values = subject.classifier.models[0], weights[0, top]
@@ -33,7 +33,9 @@ def draw(subject: Subject) -> Figure:
         "marker": {"color": [style.colour(subject.position(int(value > 0))) for value in values]},
         "hovertemplate": "%{y}: %{x:.3g}<extra></extra>",
     }
-    caption = f"{scope}, on the scaled features: a higher value pushes a row towards the class of the bar's colour."
+    caption = (
+        f"{scope}, as the model saw the features: a higher value pushes a row towards the class of the bar's colour."
+    )
     if isinstance(model, GaussianLinearModel):
         bars["error_x"] = {"array": style.rounded(model.uncertainty()[top]), "color": style.INK, "thickness": 1.2}
         caption += " Whiskers are the learner's uncertainty, one standard deviation."

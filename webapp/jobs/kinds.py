@@ -1,5 +1,6 @@
 """The work of each kind of job."""
 
+import codecs
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,7 +13,7 @@ from webapp.figures import catalogue
 from webapp.figures.subject import Subject
 from webapp.jobs.attempt import Attempt, Done, needed
 from webapp.models import Dataset, Fold, Job, Prediction, Run, Search
-from webapp.tables import columns, encoding, export
+from webapp.tables import columns, encoding, export, reader
 from webapp.tables.options import ReadOptions
 from webapp.training import run as training
 from webapp.training import search as tuning
@@ -74,7 +75,11 @@ def conclude_search(search: Search, attempt: Attempt) -> Done:
     skipped = (
         f"{counted(len(table) - len(scored), 'setting')} could not be trained in time, or at all, and had no score."
     )
-    return Done({"best": best}, [skipped] * (len(scored) < len(table)), follow_up=queue_refit)
+    return Done(
+        {"best": best},
+        [skipped] * (len(scored) < len(table)) + tuning.edge_notes(search.grid or {}, best["parameters"]),
+        follow_up=queue_refit,
+    )
 
 
 def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
@@ -86,18 +91,31 @@ def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
     encoder.require(table.columns, "The dataset")
     remarks, counts = Counter[tuple[str, str]](), Counter[str]()
 
+    preview: list[tuple[Any, ...]] = []
+
     def blocks() -> Iterator[dict[str, pa.Array]]:
         for block in table.blocks(list(table.columns), encoder.width):
             added = predictor.predict(block, remarks).columns()
             counts.update(added["prediction"].to_pylist())
             names = columns.unique_names([*added, *block])  # a column already called "prediction" gives way
-            yield dict(zip(names[len(added) :], block.values(), strict=True)) | added
+            own = dict(zip(names[len(added) :], block.values(), strict=True))
+            if not preview:
+                shown = list((added | own).items())[: reader.PREVIEW_COLUMNS]
+                preview.extend(
+                    zip(*([name, *values[: reader.PREVIEW_ROWS].to_pylist()] for name, values in shown), strict=True)
+                )
+            yield own | added
             attempt.report(counts.total() / table.rows)
 
     with (path := attempt.scratch("predictions.csv")).open("wb") as out:
+        if (needed(prediction.source).assumed or {}).get("encoding") != "utf-8":
+            out.write(codecs.BOM_UTF8)  # without it, the spreadsheet that wrote the file would misread the answer
         export.write_csv(blocks(), out)
     attempt.keep(prediction.csv_path, path)
-    return Done({"counts": [[label, counts[label]] for label in predictor.sorted_classes]}, encoding.sentences(remarks))
+    return Done(
+        {"preview": preview, "counts": [[label, counts[label]] for label in predictor.sorted_classes]},
+        encoding.sentences(remarks),
+    )
 
 
 KINDS: dict[str, tuple[type[Job], Callable[[Any, Attempt], Done]]] = {

@@ -12,6 +12,8 @@ class Prediction(Job):
     source = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
     counts = models.JSONField(default=list)
     """Pairs of a class and the rows predicted as it."""
+    preview = models.JSONField(default=list)
+    """Column names, then the first rows."""
 
     @property
     def stored_files(self) -> list[str]:

@@ -42,6 +42,11 @@ class Run(Training, Shareable):
         return [self.model_path, self.evidence_path] * self.succeeded
 
     @property
+    def score(self) -> dict[str, Any] | None:
+        """On the test rows, or with none on the training rows."""
+        return dict(self.result["test"] or self.result["train"]) if self.result else None
+
+    @property
     def stopped_early(self) -> bool:
         return self.result is not None and self.result.get("converged") is False
 

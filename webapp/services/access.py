@@ -61,7 +61,7 @@ def listing(model: type[Item], user: User, search: str = "", ordering: str = "",
     else:
         rows = rows.filter(Q(owner=user) & (Q(kind=model.__name__.lower()) if issubclass(model, Job) else Q()))
     present = {field.name for field in model._meta.concrete_fields}
-    searched = [name for name in ("name", "comment", "solver") if name in present]
+    searched: list[str] = [name for name in ("name", "comment", "solver") if name in present]
     searched += ["dataset__name"] * ("dataset" in present and not team)
     for word in search.replace("\0", "").split()[:8]:
         matches = (Q(**{f"{name}__icontains": word[:200]}) for name in searched)

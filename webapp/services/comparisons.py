@@ -1,5 +1,6 @@
 """Runs side by side."""
 
+from collections import Counter
 from typing import Any
 from uuid import UUID
 
@@ -7,12 +8,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from pydantic import Field
 
-import solvers
+from solvers import registry
 from webapp import limits
 from webapp.errors import NotFound, UserError, validated
 from webapp.figures import overlays
 from webapp.figures.style import Figure
-from webapp.models import Comparison, Run
+from webapp.models import Comparison, Dataset, Run
 from webapp.services import access, results, runs
 from webapp.training.settings import Name, Request
 
@@ -40,30 +41,41 @@ def _save(user: User, name: str, chosen: list[Run], notes: list[str]) -> Compari
 
 
 @transaction.atomic
-def try_all(user: User, values: Any) -> Comparison:
-    """Every solver that takes the problem, at its defaults, on one split."""
+def try_all(user: User, values: Any, kind: str = "", common: dict[str, Any] | None = None) -> Comparison:
+    """Every solver that suits the problem, on one split, at its defaults but for any `common` parameters it has."""
     request = validated(runs.RunRequest, values)
-    started, declined = [], []
-    for name in solvers.names():
+    rows = access.finished(access.owned(Dataset, user, request.dataset, "dataset")).rows or 0
+    started, left_out = [], []
+    for name, solver in registry.discover().available.items():
+        if kind and solver.kind != kind:
+            continue
+        if rows > solver.comfortable_rows:
+            left_out.append(f"{name} was left out, as it is slow on more than {solver.comfortable_rows:,} rows.")
+            continue
+        parameters = {key: value for key, value in (common or {}).items() if key in solver.model_fields}
         try:
-            started.append(runs.start(user, values | {"solver": name, "parameters": {}, "name": ""}))
+            started.append(runs.start(user, values | {"solver": name, "parameters": parameters, "name": ""}))
         except UserError as error:
             if error.code not in ("declined", "too_large"):
                 raise
-            declined.append(f"{name} was left out. {error.message}")
+            left_out.append(f"{name} was left out. {error.message}")
     if not started:
-        raise UserError(f"No solver takes this problem. {declined[0]}")
-    return _save(user, request.name.strip() or f"All solvers for {started[0].settings['target']}", started, declined)
+        raise UserError(f"No solver takes this problem. {left_out[-1]}")
+    name = request.name.strip() or f"All solvers at their defaults, for {started[0].settings['target']}"
+    return _save(user, name, started, left_out)
 
 
 def leaderboard(comparison: Comparison) -> list[Run]:
-    return sorted(comparison.runs.all(), key=lambda run: (not run.succeeded, -(run.accuracy or 0), run.created))
+    return sorted(
+        comparison.runs.all(),
+        key=lambda run: (not run.succeeded, run.accuracy is None, -(run.score or {}).get("accuracy", 0), run.created),
+    )
 
 
 def labels(ranked: list[Run]) -> list[str]:
     """Short names for legends: the solver where that tells the runs apart."""
-    distinct = len({run.solver for run in ranked}) == len(ranked)
-    return [run.solver if distinct else f"{place}. {run.name}" for place, run in enumerate(ranked, 1)]
+    uses = Counter(run.solver for run in ranked)
+    return [run.solver if uses[run.solver] == 1 else f"{place}. {run.name}" for place, run in enumerate(ranked, 1)]
 
 
 def differences(ranked: list[Run]) -> list[dict[str, Any]]:

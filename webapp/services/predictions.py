@@ -7,6 +7,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.http import FileResponse
+from django.utils.text import slugify
 from pydantic import BaseModel, Field, SkipValidation
 
 from webapp import limits
@@ -70,4 +71,9 @@ def start(user: User, values: Any) -> Prediction:
 
 def download(prediction: Prediction) -> FileResponse:
     stored = default_storage.open(access.finished(prediction).csv_path)
-    return FileResponse(stored, as_attachment=True, filename="predictions.csv", content_type="text/csv; charset=utf-8")
+    return FileResponse(
+        stored,
+        as_attachment=True,
+        filename=f"{slugify(prediction.name.removesuffix('.csv'), allow_unicode=True) or 'predictions'}.csv",
+        content_type="text/csv; charset=utf-8",
+    )

@@ -10,8 +10,8 @@ from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 
 from webapp.errors import NotFound
-from webapp.models import Dataset
-from webapp.services import datasets
+from webapp.models import Comparison, Dataset, Run
+from webapp.services import access, comparisons, datasets, runs
 from webapp.tables import export
 
 Columns = dict[str, Any]
@@ -22,7 +22,9 @@ class Sample(NamedTuple):
     lesson: str
     make: Callable[[], Columns]
     settings: dict[str, Any]
-    all_solvers: bool = False
+    compare: str = ""
+    """A kind of solver, if the point lies in comparing all of them."""
+    hint: str = ""
 
 
 def _plane(points: np.ndarray, labels: Any) -> Columns:
@@ -68,10 +70,24 @@ AS_GIVEN = {"scaling": "none", "test_fraction": 0}
 HARD_LINE = {"parameters": {"kernel": "linear", "margin": "hard"}, **AS_GIVEN}
 SAMPLES = {
     "clouds": Sample("Two clouds", "A hard margin, held by three support vectors.", clouds, HARD_LINE),
-    "outliers": Sample("Far outliers", "The SVM ignores them. Try least squares next.", outliers, HARD_LINE),
+    "outliers": Sample(
+        "Far outliers",
+        "They drag least squares, and leave the SVM where it was.",
+        outliers,
+        HARD_LINE,
+        "batch",
+        "The far rows are on their own class's side. "
+        "Every SVM ignores them; the least-squares line is pulled into the near cloud.",
+    ),
     "moons": Sample("Two moons", "No line will do, so a kernel bends the boundary.", moons, {"parameters": {"C": 10}}),
     "noisy-labels": Sample(
-        "Noisy labels", "One label in ten is wrong. See which solvers hold.", noisy_labels, {}, True
+        "Noisy labels",
+        "One label in ten is wrong. See which online learners hold.",
+        noisy_labels,
+        {},
+        "online",
+        "Look at the mistakes while learning: "
+        "a learner that insists on every label is thrown by each wrong one, and its soft forms are not.",
     ),
     "iris": Sample("Iris", "Three species from four measurements (Fisher).", lambda: _bundled("iris", "species"), {}),
     "breast-cancer": Sample(
@@ -99,6 +115,14 @@ def as_csv(sample: Sample) -> bytes:
     out = io.BytesIO()
     export.write_csv([{name: pa.array(values) for name, values in sample.make().items()}], out)
     return out.getvalue()
+
+
+def train(user: User, sample: Sample, dataset: Dataset) -> Run | Comparison:
+    values = {"dataset": dataset.pk, "name": sample.title, **sample.settings}
+    if not sample.compare:
+        return runs.start(user, values)
+    comparison = comparisons.try_all(user, values, sample.compare, values.get("parameters", {}))
+    return access.relabel(comparison, {"comment": sample.hint})
 
 
 def add(user: User, sample: Sample) -> Dataset:

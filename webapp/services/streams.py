@@ -67,7 +67,8 @@ def learn(stream: Stream, values: Any, idempotency_key: str | None) -> tuple[Str
             if receipt.fingerprint != fingerprint:
                 raise WrongState("This Idempotency-Key was used for other rows. Give each batch its own key.")
             return locked, ["This batch had already been learned."]
-        learned = live.learn(_predictor(locked) if locked.model else _begin(locked, batch), batch)
+        first = not locked.model
+        learned = live.learn(_begin(locked, batch) if first else _predictor(locked), batch)
         curve = Curve.model_validate(locked.curve)
         curve.add(learned.labels, learned.predicted)
         _store(locked, learned.predictor)
@@ -78,7 +79,10 @@ def learn(stream: Stream, values: Any, idempotency_key: str | None) -> tuple[Str
         if key:
             locked.receipts.create(key=key, batch=locked.batches, fingerprint=fingerprint)
             locked.receipts.filter(batch__lte=locked.batches - RECEIPTS_KEPT).delete()
-    return locked, learned.notes
+    settings = StreamSettings(**locked.settings)
+    return locked, learned.notes + (
+        live.first_batch_notes(settings, learned.predictor.manifest.encoder, batch) if first else []
+    )
 
 
 def _begin(stream: Stream, batch: list[dict[str, Any]]) -> Predictor:

@@ -138,7 +138,8 @@ def suggest_target(columns: list[Column], rows: int) -> str:
         for column in reversed(candidates):
             if column.name.casefold() in names:
                 return column.name
-    for column in (last, columns[0]):
+    worded = [column for column in candidates if column.type == "category"]
+    for column in (last, *worded[: len(worded) == 1], columns[0]):
         if column in candidates:
             return column.name
     repeats = not last.left_out and 2 <= (last.distinct or 0) <= min(

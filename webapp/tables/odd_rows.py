@@ -1,5 +1,6 @@
 """Finds rows that are not data: units, a repeated header, totals, or words among numbers."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -62,7 +63,7 @@ def check_totals(
         at for at, row in [(0, first_row), *enumerate(last_rows, rows - len(last_rows))] if _says_total(row, tallies)
     ]
     sums = sum(
-        bool(tally.last and np.isclose(tally.total, 2 * tally.last, rtol=1e-4, atol=0))
+        bool(tally.last and math.isclose(tally.total / 2, tally.last, rel_tol=1e-4))
         and np.count_nonzero(tally.sample) > 3
         for tally in measured
     )

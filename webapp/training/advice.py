@@ -4,7 +4,7 @@ from webapp.training.result import Result
 from webapp.training.settings import RunSettings
 
 
-def next_steps(result: Result, settings: RunSettings) -> list[str]:
+def next_steps(result: Result, settings: RunSettings, tuned: bool) -> list[str]:
     test, train, steps = result.test, result.train, []
     if test is None:
         return [
@@ -14,7 +14,7 @@ def next_steps(result: Result, settings: RunSettings) -> list[str]:
         steps.append("The model is not clearly better than always guessing the commonest class.")
     if test.accuracy - test.balanced_accuracy > 0.08 and settings.class_weight == "none":
         steps.append("It misses much of the smaller classes. Balanced class weights would make them count equally.")
-    if train.accuracy > test.interval[1] + 0.02:
+    if train.accuracy > test.interval[1] + 0.02 and not tuned:
         steps.append(
             "It does better on training rows than on new ones, so it overfits. Tune will look for a smoother fit."
         )
@@ -22,7 +22,7 @@ def next_steps(result: Result, settings: RunSettings) -> list[str]:
         steps.append(
             "A straight boundary may be too simple here. Try all solvers to see whether a curved one does better."
         )
-    elif test.accuracy < 0.99:
+    elif test.accuracy < 0.99 and not tuned:
         steps.append("Tune searches for better parameters by cross-validation, without looking at the test rows.")
     if test.rows < 100:
         steps.append(f"With only {test.rows} test rows the accuracy is rough. Cross-validate for a steadier estimate.")

@@ -7,7 +7,7 @@ from solvers.models import Array
 
 MOST_BUCKETS = 400
 CHUNK = 50_000
-ROWS, RIGHT, BASELINE, LOWEST, HIGHEST = range(5)
+ROWS, RIGHT, BASELINE, REPEAT, LOWEST, HIGHEST = range(6)
 
 
 class Curve(BaseModel):
@@ -21,6 +21,7 @@ class Curve(BaseModel):
     width: int = 1
     buckets: list[list[float]] = []
     tail: list[bool] = []
+    last_label: int = -1
 
     @property
     def rows(self) -> int:
@@ -39,11 +40,15 @@ class Curve(BaseModel):
         recent = (totals[ends] - totals[starts]) / (ends - starts)
         self.tail = history[-self.window :].tolist()
 
-        fresh = np.column_stack([np.ones(len(labels)), right, self._commonest_so_far(labels) == labels, recent, recent])
+        repeats = labels == np.append(self.last_label, labels[:-1])
+        self.last_label = int(labels[-1])
+        fresh = np.column_stack(
+            [np.ones(len(labels)), right, self._commonest_so_far(labels) == labels, repeats, recent, recent]
+        )
         positions = np.append(np.arange(len(self.buckets)) * self.width, first + np.arange(len(labels)))
         while self.rows > self.width * MOST_BUCKETS:
             self.width *= 2
-        table = np.vstack([np.array(self.buckets).reshape(-1, 5), fresh])
+        table = np.vstack([np.array(self.buckets).reshape(-1, HIGHEST + 1), fresh])
         cuts = np.flatnonzero(np.diff(positions // self.width, prepend=-1))
         sums = np.add.reduceat(table[:, :LOWEST], cuts)
         extremes = [np.minimum.reduceat(table[:, LOWEST], cuts), np.maximum.reduceat(table[:, HIGHEST], cuts)]
@@ -62,7 +67,7 @@ class Curve(BaseModel):
 
     def series(self) -> dict[str, Array]:
         """Rows seen at the end of each bucket, and the accuracies then."""
-        table = np.array(self.buckets).reshape(-1, 5)
+        table = np.array(self.buckets).reshape(-1, HIGHEST + 1)
         rows, right = np.cumsum(table[:, ROWS]), np.cumsum(table[:, RIGHT])
         back = -(-self.window // self.width)
         earlier_rows, earlier_right = (np.append(np.zeros(back), totals)[: len(totals)] for totals in (rows, right))
@@ -70,6 +75,7 @@ class Curve(BaseModel):
             "rows": rows,
             "cumulative": right / rows,
             "baseline": np.cumsum(table[:, BASELINE]) / rows,
+            "repeat": np.cumsum(table[:, REPEAT]) / rows,
             "recent": (right - earlier_right) / (rows - earlier_rows),
             "lowest": table[:, LOWEST],
             "highest": table[:, HIGHEST],

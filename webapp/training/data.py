@@ -70,7 +70,9 @@ def split(table: Table, settings: RunSettings) -> tuple[Rows, Rows, list[str]]:
     rows, notes = _labelled(labels, "")
     random = np.random.default_rng(settings.seed)
     sizes = np.bincount(rows.labels)
-    order = random.permutation(len(rows))
+    order = (
+        random.permutation(len(rows)) if settings.shuffle else np.arange(len(rows))[::-1]
+    )  # in time order, the latest
     held = np.zeros(len(rows), bool)
     held[order] = rank_in_class(rows.labels[order]) < _quotas(sizes, settings.test_fraction)[rows.labels[order]]
     train = np.flatnonzero(~held)

@@ -114,6 +114,15 @@ def _score(classifier: Classifier, data: Data, settings: SearchSettings) -> floa
     return found.balanced_accuracy if settings.class_weight == "balanced" else found.accuracy
 
 
+def edge_notes(grid: dict[str, list[Any]], best: dict[str, Any]) -> list[str]:
+    return [
+        f"The best {name} is the {'largest' if best[name] == values[-1] else 'smallest'} that was tried, "
+        "so a grid that goes further may do better."
+        for name, values in grid.items()
+        if len(values) > 2 and isinstance(best[name], int | float) and best[name] in (values[0], values[-1])
+    ]
+
+
 def summarise(grid: dict[str, list[Any]], folds: list[Scores]) -> list[dict[str, Any]]:
     """Each point's mean and spread over the folds that have reached it; no score if it failed in any."""
     table = []

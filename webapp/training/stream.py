@@ -99,6 +99,14 @@ def estimated_encoder(settings: StreamSettings, batch: list[dict[str, Any]]) -> 
     blank = [
         NumberFeature(name=n, fill=0) if _numeric(block[n]) else CategoryFeature(name=n, categories=[]) for n in names
     ]
+    if len(batch) >= FEWEST_TO_ESTIMATE:  # identifiers teach nothing, and as categories they would be stored
+        blank = [
+            each for each in blank if each.type == "number" or len(block[each.name].unique()) <= max(20, len(batch) / 2)
+        ]
+    if not blank:
+        raise UserError(
+            "Every column but the target looks like identifiers. Declare the stream's features.", field="rows"
+        )
     as_given = settings.scaling == "none" and all(feature.type == "number" for feature in blank)
     if len(batch) < FEWEST_TO_ESTIMATE and not as_given:
         raise UserError(
@@ -107,6 +115,19 @@ def estimated_encoder(settings: StreamSettings, batch: list[dict[str, Any]]) -> 
             field="rows",
         )
     return Encoder(features=[feature.fitted(block[feature.name], settings.scaling) for feature in blank])
+
+
+def first_batch_notes(settings: StreamSettings, encoder: Encoder, batch: list[dict[str, Any]]) -> list[str]:
+    notes = []
+    if unused := [name for name in batch[0] if name not in (*encoder.names, settings.target)]:
+        notes.append(f"Left out as identifiers or free text: {listed(unused)}.")
+    names = [feature.name for feature in encoder.numeric().values()] if settings.scaling != "none" else []
+    if flat := [name for name in names if all(row[name] == batch[0][name] for row in batch)]:
+        notes.append(
+            f"{listed(flat)} did not vary in the first batch, and so will not be rescaled. If their later values are "
+            "far from 1 in size, start again with a longer first batch, or declare the features."
+        )
+    return notes
 
 
 def _numeric(values: pa.Array) -> bool:
