@@ -53,6 +53,6 @@ class Source:
         X[:, numbers] = (X[:, numbers] - X[:, numbers].mean(axis=0)) / np.maximum(X[:, numbers].std(axis=0), 1e-12)
         return np.ascontiguousarray(X), np.unique(table.iloc[:, -1], return_inverse=True)[1]
 
-    def frame(self, rows: int, features: int) -> pd.DataFrame:
+    def frame(self, rows: int, features: int, decimals: int = 4) -> pd.DataFrame:
         X, y = self.generated(rows, features)
-        return pd.DataFrame(X.round(4)).add_prefix("x").assign(label=np.array(["no", "yes"])[y])
+        return pd.DataFrame(X.round(decimals)).add_prefix("x").assign(label=np.array(["no", "yes"])[y])

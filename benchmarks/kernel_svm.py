@@ -124,4 +124,4 @@ def qp(source: Source) -> None:
             ours=partial(solvers.create("qp", **parameters).fit, X, y), dense=partial(_dense_qp, X, y, parameters)
         )
         as_good = times["ours"].answer.certificates_[0].objective >= times["dense"].answer * (1 - 1e-6)
-        measure.row(f"2,000 rows of {name}", *measure.cells(times, as_good))
+        measure.row(f"{name.split()[0]} 2,000 × {X.shape[1]}, {parameters['kernel']}", *measure.cells(times, as_good))

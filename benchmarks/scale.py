@@ -34,7 +34,7 @@ def at_size(source: Source) -> None:
         lab, path = server.account("benchmark"), Path(folder, "large.csv")
         first = lab.upload(source.frame(300, 4)).train("smo")
         header, rows = source.frame(200_000, 20).to_csv(index=False).split("\n", 1)
-        measure.heading("Job", "Time", "Peak private memory of a worker process")
+        measure.heading("Job", "Time", "Peak private memory of any process")
         path.write_text(f"{header}\n{rows}")
         medium = lab.upload(path)
         _watch("`smo` on 200,000 × 20", server, medium.train)

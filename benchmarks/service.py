@@ -30,9 +30,9 @@ def all_doors(source: Source) -> None:
             "A search of 30 settings in 5 folds, 5,000 × 10, beside `GridSearchCV(SVC(), n_jobs=2)`",
             *_search(source, lab),
         )
-        measure.row(
-            "Reading 1,000,000 × 20 once uploaded, beside `pandas.read_csv`", *_reading(source, lab, Path(folder))
-        )
+        for decimals in (4, 15):
+            name = f"Reading 1,000,000 × 20 with {decimals} decimals, once uploaded, beside `pandas.read_csv`"
+            measure.row(name, *_reading(source, lab, Path(folder), decimals))
         measure.row("Two runs of 40,000 × 20 at once, beside one after the other", *_two_at_once(source, lab))
         measure.heading("Door", "Median")
         _latencies(source, server, lab)
@@ -72,8 +72,8 @@ def _search(source: Source, lab: Any) -> list[str]:
     return measure.cells(times, lab.searches()[0].best["score"] >= peer.best_score_ - 0.005)
 
 
-def _reading(source: Source, lab: Any, folder: Path) -> list[str]:
-    source.frame(1_000_000, 20).to_csv(path := folder / "large.csv", index=False)
+def _reading(source: Source, lab: Any, folder: Path, decimals: int) -> list[str]:
+    source.frame(1_000_000, 20, decimals).to_csv(path := folder / "large.csv", index=False)
     dataset = lab.upload(path)
     times = measure.alternately(ours=dataset.reread, pandas=lambda: len(pd.read_csv(path)))
     return measure.cells(times, dataset.rows == times["pandas"].answer)

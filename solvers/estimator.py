@@ -60,9 +60,10 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _begin(self, X: Any, y: Any, classes: Any = None, finite: bool = True) -> tuple[Array, Array]:
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=finite)
         self.classes_ = _distinct(np.asarray(y if classes is None else classes))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            check_classification_targets(self.classes_)
+        if self.classes_.dtype.kind not in "biuU":
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                check_classification_targets(self.classes_)
         if len(self.classes_) < 2:
             raise ValueError("Training needs two classes or more, and the labels hold only one class.")
         return X, y

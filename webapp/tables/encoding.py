@@ -44,7 +44,8 @@ class NumberFeature(BaseModel):
 
     def fitted(self, values: pa.Array, scaling: Scaling) -> Self:
         known = self.read(values)
-        known = known[~np.isnan(known)]
+        if np.isnan(known).any():
+            known = known[~np.isnan(known)]
         if not len(known):
             return self
         least, most = float(known.min()), float(known.max())
@@ -70,7 +71,7 @@ class NumberFeature(BaseModel):
             result = np.where(
                 np.isin(result, numbers.floats(numbers.parse(pa.array(sentinels), self.decimal))), np.nan, result
             )
-        if (np.abs(result) > LARGEST).any():
+        if (result > LARGEST).any() or (result < -LARGEST).any():
             raise UserError(f"The column {quoted(self.name)} has a value beyond ±{LARGEST:g}. Use a larger unit.")
         return result
 

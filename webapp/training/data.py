@@ -66,31 +66,20 @@ def classes_of(settings: RunSettings) -> list[str]:
 def split(table: Table, settings: RunSettings) -> tuple[Rows, Rows, list[str]]:
     """The training rows in training order, the held-out rows in file order, and notes."""
     assert settings.target is not None
-    labels, _ = encoding.locate(table.column(settings.target), Vocabulary(classes_of(settings), exact=True))
-    rows, notes = _labelled(labels, "")
-    random = np.random.default_rng(settings.seed)
-    sizes = np.bincount(rows.labels)
-    order = (
-        random.permutation(len(rows)) if settings.shuffle else np.arange(len(rows))[::-1]
-    )  # in time order, the latest
-    held = np.zeros(len(rows), bool)
-    held[order] = rank_in_class(rows.labels[order]) < _quotas(sizes, settings.test_fraction)[rows.labels[order]]
-    train = np.flatnonzero(~held)
+    classes = Vocabulary(classes_of(settings), exact=True)
+    rows, notes = _labelled(encoding.locate(table.column(settings.target), classes)[0], "")
+    random, held = np.random.default_rng(settings.seed), np.zeros(len(rows), bool)
+    order = np.arange(len(rows), dtype=np.int32)
+    order = random.permuted(order, out=order) if settings.shuffle else order[::-1]  # in time order, the latest
+    labels = rows.labels[order]
+    for label, quota in enumerate(_quotas(np.bincount(labels), settings.test_fraction)):
+        held[order[labels == label][:quota]] = True
+    train = np.arange(len(rows), dtype=np.int32)[~held]
     if settings.shuffle:
         random.shuffle(train)
     if settings.test_fraction and not held.any():
         notes.append("There are too few rows to hold any out for testing.")
-    return rows.take(train), rows.take(np.flatnonzero(held)), notes
-
-
-def rank_in_class(labels: Array) -> Array:
-    """How many earlier rows have each row's class."""
-    order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
-    ranks = np.empty(len(labels), np.int32)
-    ranks[order] = np.arange(len(labels), dtype=np.int32) - np.repeat(
-        (np.cumsum(sizes) - sizes).astype(np.int32), sizes
-    )
-    return ranks
+    return rows.take(train), rows.take(held), notes
 
 
 def _quotas(sizes: Array, fraction: float) -> Array:

@@ -90,10 +90,11 @@ def score_fold(table: Table, settings: SearchSettings, fold: int, progress: Prog
 def _fold(table: Table, train: Rows, settings: SearchSettings, fold: int) -> Data:
     """Folds are cut from the training rows alone. A class of one row is always trained on."""
     order = np.random.default_rng(settings.seed).permutation(len(train))
-    labels, sizes = train.labels[order], np.bincount(train.labels)
-    turn = rows.rank_in_class(labels) + (np.cumsum(sizes) - sizes)[labels]
     held = np.zeros(len(train), bool)
-    held[order] = (turn % settings.folds == fold) & (sizes[labels] > 1)
+    held[order[np.argsort(train.labels[order], kind="stable")][fold :: settings.folds]] = (
+        True  # dealt out class by class
+    )
+    held &= np.bincount(train.labels)[train.labels] > 1
     if not held.any():
         raise UserError(f"There are too few training rows for {settings.folds} folds. Use fewer.", field="folds")
     return rows.encode(table, train.take(~held), table, train.take(held), settings)
