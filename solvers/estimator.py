@@ -93,7 +93,6 @@ class BatchEstimator(Estimator):
             self.certificates_ = [fit.certificate for fit in trained.fits]
             support = np.flatnonzero(alpha)
             self.support_ = support[np.argsort(y[support], kind="stable")]
-            self.support_vectors_ = X[self.support_]
             if len(self.classes_) == 2:
                 self.dual_coef_ = np.where(y == self.classes_[1], alpha, -alpha)[None, self.support_]
         return self

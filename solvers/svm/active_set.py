@@ -3,7 +3,6 @@
 import numpy as np
 
 from solvers.models import Array
-from solvers.native import threads
 from solvers.svm import interior
 from solvers.svm.certificate import optimality
 from solvers.svm.dual import Dual
@@ -42,8 +41,7 @@ def finish(dual: Dual, breadth: int | None = None, exact: bool = False) -> None:
             return
         if not by_weights and 0.7 * len(dual.y) < len(rows) and len(dual.y) <= MOST_ROWS:
             rows = np.arange(len(dual.y))
-        with threads.blas_threads(threads.available() if len(rows) > 1000 and not by_weights else 1):
-            interior.solve_rows(dual, rows)
+        interior.solve_rows(dual, rows)
         dual.record(dual.beta, dual.low, dual.high, dual.residual)
         if len(rows) == len(dual.y):
             return
@@ -51,7 +49,7 @@ def finish(dual: Dual, breadth: int | None = None, exact: bool = False) -> None:
 
 
 def usual_breadth(dual: Dual) -> int:
-    return max(300, 2 * dual.X.shape[1], len(dual.y) // 100) if dual.linear else 150
+    return max(300, dual.X.shape[1] // 2, len(dual.y) // 100) if dual.linear else 150
 
 
 def _doubtful_rows(dual: Dual, breadth: int) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from solvers.models import Array
+from solvers.native import threads
 from solvers.svm import cone
 from solvers.svm.dual import Dual, rebalance
 
@@ -72,7 +73,9 @@ def _bordered(K: Array, diagonal: Array | float) -> cone.Newton:
     """The solver of (K + diagonal) x + 1 y = bx, sum(x) = by."""
     matrix = K.copy()
     matrix.flat[:: len(K) + 1] += diagonal
-    cholesky = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+    # Only this call gets threads: NumPy and SciPy each have a BLAS, and their idle threads spin against each other.
+    with threads.blas_threads(threads.available() if len(K) > 1000 else 1):
+        cholesky = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
     ones = cho_solve(cholesky, np.ones(len(K)), check_finite=False)
 
     def newton(bx: Array, by: Array) -> tuple[Array, Array]:
