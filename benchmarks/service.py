@@ -36,6 +36,7 @@ def all_doors(source: Source) -> None:
         measure.row("Two runs of 40,000 × 20 at once, beside one after the other", *_two_at_once(source, lab))
         measure.heading("Door", "Median")
         _latencies(source, server, lab)
+        _cancelling(source, server, lab)
         _life_cycle(server)
 
 
@@ -135,6 +136,14 @@ def _in_browser(session: requests.Session, url: str) -> float:
             page.wait_for_selector("[data-figure=boundary][data-drawn]")
             times.append(time.perf_counter() - began)
     return statistics.median(times)
+
+
+def _cancelling(source: Source, server: Server, lab: Any) -> None:
+    run = lab.upload(source.frame(7500, 8).assign(label=np.arange(7500) % 2)).train("qp", C=100, wait=False)
+    wait_until(lambda: server.process_of(run.id))
+    time.sleep(8)
+    freed = measure.median_seconds(lambda: run.cancel() and wait_until(lambda: not server.process_of(run.id)), 1)
+    measure.row("From cancelling `qp` on 7,500 rows to a free process", measure.duration(freed))
 
 
 def _life_cycle(server: Server) -> None:

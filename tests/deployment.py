@@ -1,9 +1,11 @@
 """A whole installation: one `serve`, or on the team set-up a web server and two workers that share no disk."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 from tests.harness import ROOT, Process, Server, wait_until
 from tests.team import Team
@@ -53,7 +55,7 @@ class Deployment(contextlib.ExitStack):
         if self.team:
             return {stored.key for stored in self.team.bucket.objects.all()}
         root = self.server.home / "files"
-        return {str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()}
+        return {os.path.relpath(Path(folder, name), root) for folder, _, names in os.walk(root) for name in names}
 
     def python(self, code):
         """Run code inside the installation."""

@@ -82,8 +82,10 @@ class Process:
 
     def process_of(self, job):
         """The pool process that is doing a job, if it is one of these."""
-        desks = self.home.glob(f"scratch/office_*/desk_*_{job}_*")
-        return next((psutil.Process(int(desk.name.split("_")[1])) for desk in desks), None)
+        with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError):
+            for desk in self.home.glob(f"scratch/office_*/desk_*_{job}_*"):
+                return psutil.Process(int(desk.name.split("_")[1]))
+        return None
 
     def run(self, *arguments, check=True):
         done = subprocess.run(

@@ -1,3 +1,5 @@
+import contextlib
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -51,9 +53,8 @@ def test_an_acknowledged_batch_survives_sigkill_and_its_rows_are_nowhere(deploym
     deployment.revive()
     assert (stream.refresh().rows, stream.model()) == (606, before)
     for path in deployment.folder.rglob("*"):
-        assert not path.is_file() or not any(
-            secret in path.read_bytes() for secret in (b"private words", b"123.456789")
-        )
+        with contextlib.suppress(FileNotFoundError, IsADirectoryError):  # journals come and go
+            assert not re.search(rb"private words|123\.456789", path.read_bytes()), path
 
 
 def test_a_small_first_batch_is_refused_with_the_ways_out(lab):
