@@ -10,6 +10,7 @@ from webapp.models import Dataset
 from webapp.tables.options import MISSING
 
 CHOICES = ("encoding", "delimiter", "decimal", "header", "skip_rows", "fold_case", "keep_totals")
+DECIDE_NAMES = ("encoding", "delimiter", "header", "skip_rows")
 DELIMITERS = {
     ",": "comma",
     ";": "semicolon",
@@ -32,7 +33,7 @@ def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
         name: kind for name, kind in posted.items() if kind and (name in earlier or kind != current.get(name))
     }
     if dataset.succeeded and any(
-        as_text(changes[name]) != _shown(dataset.options).get(name, "") for name in CHOICES[:5] if name != "decimal"
+        as_text(changes[name]) != _shown(dataset.options).get(name, "") for name in DECIDE_NAMES
     ):
         changes["types"] = {}  # the columns may no longer have these names
     return changes

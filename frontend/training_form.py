@@ -5,6 +5,7 @@ from typing import Any
 from django.http import QueryDict
 
 from frontend import parameter_form
+from webapp import limits
 from webapp.errors import UserError
 from webapp.models import Dataset
 from webapp.training.settings import RunSettings
@@ -52,7 +53,7 @@ def classes_context(dataset: Dataset, values: dict[str, Any]) -> dict[str, Any]:
     counts = (target.counts or {}) if target and (target.type != "number" or target.whole) else {}
     chosen = values.get("classes")
     classes = [(label, rows, chosen is None or label in chosen) for label, rows in counts.items()]
-    return {"classes": classes if len(classes) <= 100 else [], "values": values}
+    return {"classes": classes if len(classes) <= limits.CLASSES else [], "values": values}
 
 
 def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) -> dict[str, Any]:

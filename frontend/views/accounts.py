@@ -36,4 +36,4 @@ def page(request: HttpRequest) -> HttpResponse:
         messages.info(request, "Your password is changed.")
         return redirect("account")
     context = {"form": form, "secret": secret, "tokens": user.api_tokens.order_by("-created")}
-    return render(request, "accounts/account.html", context | {"url": links.absolute("/", request).rstrip("/")})
+    return render(request, "accounts/account.html", context | {"url": links.origin(request)})

@@ -33,7 +33,7 @@ def _show(viewer: Viewer[Run], solver: str, parameters: dict[str, Any], error: U
         context |= _findings(run) | _view_choices(run) | _vector_page(viewer.request, run)
     if viewer.owner and not run.active:
         context |= parameter_form.context(solver, parameters, error.fields if error else {}) | {"training_error": error}
-        context["snippet"] = snippets.for_run(run, links.absolute("/", viewer.request).rstrip("/"))
+        context["snippet"] = snippets.for_run(run, links.origin(viewer.request))
     if viewer.owner and run.succeeded:
         context |= predictions.form_context(run) | {"tuning": run.searches.first()}
     return viewer.render("run.html", context, error.status if error else 200)

@@ -36,7 +36,7 @@ def from_run(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
 
 
 def page(request: HttpRequest, viewer: Viewer[Stream], **context: Any) -> HttpResponse:
-    snippet = snippets.for_stream(viewer.item, links.absolute("/", request).rstrip("/"))
+    snippet = snippets.for_stream(viewer.item, links.origin(request))
     return viewer.render("stream.html", context | {"snippet": snippet}, 400 if "error" in context else 200)
 
 

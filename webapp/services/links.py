@@ -13,3 +13,7 @@ def absolute(path: str, request: HttpRequest | None = None) -> str:
     if request:
         return request.build_absolute_uri(path)
     return (ADDRESS_FILE.read_text() if ADDRESS_FILE.exists() else "http://127.0.0.1:8000") + path
+
+
+def origin(request: HttpRequest) -> str:
+    return absolute("/", request).rstrip("/")

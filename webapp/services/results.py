@@ -1,13 +1,11 @@
 """Looking into a finished run: its figures, support vectors and model."""
 
-import io
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from typing import Any, overload
 
 import numpy as np
-import pyarrow as pa
 
 from webapp import files, limits
 from webapp.errors import NotFound, UserError, validated
@@ -92,6 +90,4 @@ class SupportVectors(Sequence[dict[str, Any]]):
         return next(iter(np.flatnonzero(self.columns["row"] == row).tolist()), None)
 
     def as_csv(self) -> bytes:
-        out = io.BytesIO()
-        export.write_csv([{name: pa.array(values) for name, values in self.columns.items()}], out)
-        return out.getvalue()
+        return export.as_csv(self.columns)

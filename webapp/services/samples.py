@@ -1,11 +1,9 @@
 """Small datasets to try, each with the settings that show its point."""
 
-import io
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 
@@ -112,9 +110,7 @@ def named(name: str) -> Sample:
 
 
 def as_csv(sample: Sample) -> bytes:
-    out = io.BytesIO()
-    export.write_csv([{name: pa.array(values) for name, values in sample.make().items()}], out)
-    return out.getvalue()
+    return export.as_csv(sample.make())
 
 
 def train(user: User, sample: Sample, dataset: Dataset) -> Run | Comparison:

@@ -1,7 +1,8 @@
 """Writes CSV that is safe to open in a spreadsheet."""
 
-from collections.abc import Iterable
-from typing import IO
+import io
+from collections.abc import Iterable, Mapping
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,3 +25,9 @@ def write_csv(blocks: Iterable[dict[str, pa.Array]], out: IO[bytes]) -> None:
         header = _defused(pa.array(list(block), pa.string())).to_pylist()
         batch = pa.record_batch([_defused(values) for values in block.values()], header)
         pyarrow.csv.write_csv(batch, out, pyarrow.csv.WriteOptions(include_header=at == 0))
+
+
+def as_csv(columns: Mapping[str, Any]) -> bytes:
+    out = io.BytesIO()
+    write_csv([{name: pa.array(values) for name, values in columns.items()}], out)
+    return out.getvalue()

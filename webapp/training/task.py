@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from solvers import Declined, OnlineSolver, Problem
+from solvers.batch_host import largest_part
 from solvers.registry import AnySolver
 from webapp import limits
 from webapp.errors import TooLarge, UserError, listed, quoted
@@ -147,7 +148,7 @@ def _check_size(solver: AnySolver, sizes: np.ndarray, test_fraction: float, widt
             f"Use fewer features or rows{'' if online else ', or an online solver'}.",
             field="features",
         )
-    seen = rows if online else int(np.sort(sizes)[-2:].sum())
+    seen = rows if online else largest_part(sizes)
     check_solver(solver, Problem(int(seen * (1 - test_fraction)), width, weighted), len(sizes))
 
 
