@@ -8,7 +8,7 @@ import numpy as np
 
 from solvers.classifier import Classifier, pairs
 from solvers.contract import BatchSolver, Fit, Problem
-from solvers.errors import NotSeparable
+from solvers.errors import OVERFLOW, Declined, NotSeparable
 from solvers.models import Array
 from solvers.native import threads
 
@@ -75,6 +75,8 @@ def train(
             fits[at] = solver.refit(*problem, earlier.fits[at]) if earlier else solver.fit(*problem)
         except NotSeparable as error:
             raise error.renumbered(chosen.tolist()) from None
+        if not fits[at].model.is_finite():
+            raise Declined(OVERFLOW)
 
     largest_first = sorted(range(len(parts)), key=lambda at: -len(rows[at]))
     with threads.blas_threads(1):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -37,6 +37,10 @@ class Classifier:
     @cached_property
     def _decide(self) -> "Callable[[Array], Array]":
         return type(self.models[0]).jointly(self.models)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the prepared function, which cannot be pickled and is made again on first use."""
+        return {name: value for name, value in vars(self).items() if name != "_decide"}
 
     def scores(self, X: Array) -> Array:
         """One score a row for two classes; with more, one for each class, of which the highest wins."""

@@ -88,8 +88,13 @@ class Solver(BaseModel):
 
     def applies(self, name: str) -> bool:
         """Whether a parameter has any effect, given the others."""
+        return not self.idle_because(name)
+
+    def idle_because(self, name: str) -> str:
+        """The settings under which a parameter has no effect, such as "kernel is linear"."""
         conditions = self._declared(name).get("x-when", {})
-        return all(getattr(self, other) in values for other, values in conditions.items())
+        unmet = [other for other, values in conditions.items() if getattr(self, other) not in values]
+        return " and ".join(f"{other} is {getattr(self, other)}" for other in unmet)
 
     def search_space(self, X: Array) -> dict[str, list[Any]]:
         """The values to try when the user gives no grid. `X` is a sample of the training rows."""

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
+OVERFLOW = "The model's numbers overflowed. Scale the features, or use gentler parameters."
+
 
 class Declined(ValueError):
     """The solver cannot take this problem; the message names one that can."""
+
+
+class Unavailable(ImportError):
+    """A solver's module needs something that is not installed; the message says how to get it."""
 
 
 class NotSeparable(ValueError):

@@ -109,7 +109,8 @@ class Expansions:
         order = np.argsort(owners, kind="stable")
         distinct, starts = np.unique(owners[order], return_index=True)
         self.kernel, self.count = kernel, len(expansions)
-        self.centre = kernel.centre(vectors)
+        # A linear SVM's solution does not depend on the origin, but the value of a linear kernel does.
+        self.centre = kernel.centre(vectors) if kernel.name == "rbf" else np.zeros(vectors.shape[1])
         self.points = kernel.points(vectors[distinct], self.centre)
         self.terms = Terms(np.arange(len(distinct)), np.append(starts, len(order)), outputs[order], weights[order])
 

@@ -9,18 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+KERNELS = ("linear", "poly", "rbf")
+
+
+def _path(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__name__}"
 
 
 @dataclass(frozen=True, eq=False)
 class Model(ABC):
-    """A frozen dataclass of arrays and scalars. Setting `kind` on a subclass makes it loadable."""
+    """A frozen dataclass of arrays and scalars. A subclass is stored under its `kind`, which no other may have."""
 
     kind: ClassVar[str]
     kinds: ClassVar[dict[str, type["Model"]]] = {}
 
     def __init_subclass__(cls) -> None:
-        if "kind" in vars(cls):
-            Model.kinds[cls.kind] = cls
+        own = vars(cls)
+        if "decide" in own and "jointly" not in own:
+            cls.jointly = vars(Model)["jointly"]  # type: ignore[method-assign]  # a parent's would bypass `decide`
+        if "kind" not in own:
+            if "decide" in own and hasattr(cls, "kind"):
+                raise TypeError(f"{_path(cls)} has its own `decide`, so it needs its own `kind`.")
+            return
+        holder = Model.kinds.get(cls.kind, cls)
+        if _path(holder) != _path(cls):  # a notebook may run the same definition again
+            raise TypeError(f"The kind of model {cls.kind!r} belongs to {_path(holder)}. Give {_path(cls)} another.")
+        Model.kinds[cls.kind] = cls
 
     @abstractmethod
     def decide(self, X: Array) -> Array:
@@ -30,6 +44,10 @@ class Model(ABC):
     def jointly(cls, models: Sequence[Self]) -> Callable[[Array], Array]:
         """A function that gives one row of scores for each model, sharing what work it can."""
         return lambda X: np.stack([model.decide(X) for model in models])
+
+    def is_finite(self) -> bool:
+        """False if a number that every score depends on is infinite or NaN."""
+        return True
 
     def arrays(self) -> dict[str, Array]:
         return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
@@ -48,6 +66,9 @@ class LinearModel(Model):
 
     def decide(self, X: Array) -> Array:
         return np.asarray(X @ self.weights + self.bias)
+
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.weights).all() and np.isfinite(self.bias))
 
     @classmethod
     def jointly(cls, models: Sequence[Self]) -> Callable[[Array], Array]:
@@ -88,6 +109,11 @@ class GaussianLinearModel(LinearModel):
 
 @dataclass(frozen=True, eq=False)
 class KernelExpansion(Model):
+    """The score of x is `bias` plus the sum of `coefficients[i] * k(vectors[i], x)`.
+
+    k(v, x) is v.x for `linear`, (gamma v.x + coef0)^degree for `poly` and exp(-gamma |v - x|^2) for `rbf`.
+    """
+
     kind = "kernel-expansion"
 
     vectors: Array
@@ -98,6 +124,17 @@ class KernelExpansion(Model):
     degree: int
     coef0: float
 
+    def __post_init__(self) -> None:
+        if self.kernel not in KERNELS:
+            raise ValueError(f"There is no kernel called {self.kernel!r}. Choose one of: {', '.join(KERNELS)}.")
+        if self.kernel != "linear" and not self.gamma >= 0:
+            raise ValueError(f"A kernel's gamma must be 0 or more, not {self.gamma}.")
+        if self.kernel == "poly" and (self.degree < 1 or self.degree % 1):
+            raise ValueError(f"A polynomial's degree must be a whole number from 1, not {self.degree}.")
+
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.coefficients).all() and np.isfinite(self.bias))
+
     def decide(self, X: Array) -> Array:
         return np.asarray(self.jointly([self])(X)[0])
 
@@ -105,7 +142,7 @@ class KernelExpansion(Model):
     def jointly(cls, models: Sequence[Self]) -> Callable[[Array], Array]:
         from solvers.kernels import Expansions, Kernel  # keeps numba off the path of linear models
 
-        kernels = {Kernel(model.kernel, model.gamma, model.degree, model.coef0) for model in models}
+        kernels = {Kernel(model.kernel, model.gamma, int(model.degree), model.coef0) for model in models}
         if len(kernels) > 1:
             return super().jointly(models)
         expansions = Expansions(kernels.pop(), [(model.vectors, model.coefficients) for model in models])

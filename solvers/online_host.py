@@ -7,7 +7,7 @@ import numpy as np
 
 from solvers.classifier import Classifier, winners
 from solvers.contract import OnlineSolver, State
-from solvers.errors import Declined
+from solvers.errors import OVERFLOW, Declined
 from solvers.models import Array
 
 BLOCK_CELLS = 65_536  # a block stays in cache while every class learns from it
@@ -45,7 +45,7 @@ class Learner:
                 updates, finite = updates + int(count), finite and bool(np.isfinite(before).all())
             predicted[rows] = winners(scores[0] if self.n_classes == 2 else np.column_stack(scores))
         if not (finite and all(np.isfinite(array).all() for state in self.states for array in state.values())):
-            raise Declined("The model's numbers overflowed. Scale the features, or use gentler parameters.")
+            raise Declined(OVERFLOW)
         return predicted, updates
 
     def classifier(self) -> Classifier:

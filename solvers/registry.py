@@ -5,6 +5,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from solvers.contract import BatchSolver, OnlineSolver
+from solvers.errors import Unavailable
 
 GROUP = "marginlab.solvers"
 BUILT_IN = {
@@ -33,19 +34,25 @@ class UnknownSolver(ValueError):
 class Registry:
     available: dict[str, type[AnySolver]] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)
-    """Why each plugin that cannot be used cannot."""
+    """Why each solver that cannot be used cannot."""
 
 
 @cache
 def discover() -> Registry:
-    registry = Registry({name: _load(EntryPoint(name, path, GROUP)) for name, path in BUILT_IN.items()})
-    for point in entry_points(group=GROUP):
-        if point.name in registry.available:
+    """Load every solver. One that cannot be loaded is listed with its reason, and harms no other."""
+    registry = Registry()
+    built_in = [EntryPoint(name, path, GROUP) for name, path in BUILT_IN.items()]
+    for point in [*built_in, *entry_points(group=GROUP)]:
+        if point.name in registry.available or point.name in registry.broken:
             registry.broken[f"{point.name} ({point.module})"] = "Another solver already has this name."
             continue
         try:
             registry.available[point.name] = _load(point)
+        except Unavailable as error:
+            registry.broken[point.name] = str(error)
         except (Exception, SystemExit) as error:
+            if point in built_in:
+                raise
             registry.broken[point.name] = f"{type(error).__name__}: {error}"
     return registry
 
@@ -67,7 +74,7 @@ def names() -> list[str]:
 def get(name: str) -> type[AnySolver]:
     registry = discover()
     if name in registry.broken:
-        raise UnknownSolver(f"The solver {name} is installed but cannot be loaded. {registry.broken[name]}")
+        raise UnknownSolver(f"The solver {name} cannot be loaded. {registry.broken[name]}")
     if name not in registry.available:
         raise UnknownSolver(f"There is no solver called {name!r}. Choose one of: {', '.join(names())}.")
     return registry.available[name]

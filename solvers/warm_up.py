@@ -14,7 +14,7 @@ def warm_up() -> None:
     """Starts no thread, so a process may fork afterwards."""
     labels, ones = np.arange(8) % 2, np.ones(8)
     X = np.random.default_rng(0).normal(size=(8, 2))
-    solvers = [registry.get(name)() for name in registry.BUILT_IN]
+    solvers = [registry.get(name)() for name in registry.names() if name in registry.BUILT_IN]
     for solver in [*solvers, registry.get("smo").model_validate({"margin": "hard"})]:
         if isinstance(solver, BatchSolver):
             batch_host.train(solver, X, labels, ones).classifier.scores(X)

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
@@ -65,11 +65,39 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+class _BlasLimit:
+    """The process has one BLAS setting. It is the most that any holder asks for, and as it was when none is left."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._wanted: list[int] = []
+        self._original = ExitStack()
+
+    def hold(self, count: int) -> None:
+        with self._lock:
+            if not self._wanted:
+                self._original.enter_context(_libraries().limit(limits=count))
+            elif count > max(self._wanted):
+                _libraries().limit(limits=count)
+            self._wanted.append(count)
+
+    def release(self, count: int) -> None:
+        with self._lock:
+            self._wanted.remove(count)
+            if not self._wanted:
+                self._original.close()
+            elif count > max(self._wanted):
+                _libraries().limit(limits=max(self._wanted))
+
+
+_blas_limit = _BlasLimit()
+
+
 @contextmanager
 def blas_threads(count: int) -> Iterator[None]:
-    """BLAS threads spin after each call, and would take a core from our own."""
-    if getattr(_thread, "busy", False):
+    """Limit BLAS meanwhile. Its threads spin after each call, and would take a core from our own."""
+    _blas_limit.hold(count)
+    try:
         yield
-    else:
-        with _libraries().limit(limits=count):
-            yield
+    finally:
+        _blas_limit.release(count)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solvers.models import Array
-from solvers.svm import interior
+from solvers.svm import interior, program
 from solvers.svm.certificate import optimality
 from solvers.svm.dual import Dual
 
@@ -22,7 +22,9 @@ def cost(dual: Dual, free: int) -> float:
     return float(2 * STEPS_PER_ROUND * (step + 400_000))
 
 
-def finish(dual: Dual, breadth: int | None = None, exact: bool = False) -> None:
+def finish(
+    dual: Dual, minimise: program.Minimiser = program.minimise, breadth: int | None = None, exact: bool = False
+) -> None:
     """Solve exactly on a working set, widening it until every row meets its KKT condition.
 
     With `exact`, a round follows for the rows that meet theirs only to within the tolerance.
@@ -41,7 +43,7 @@ def finish(dual: Dual, breadth: int | None = None, exact: bool = False) -> None:
             return
         if not by_weights and 0.7 * len(dual.y) < len(rows) and len(dual.y) <= MOST_ROWS:
             rows = np.arange(len(dual.y))
-        interior.solve_rows(dual, rows)
+        interior.solve_rows(dual, rows, minimise)
         dual.record(dual.beta, dual.low, dual.high, dual.residual)
         if len(rows) == len(dual.y):
             return

@@ -10,8 +10,10 @@ from solvers.errors import Declined, NotSeparable
 from solvers.kernels import Kernel
 from solvers.models import Array
 from solvers.svm import active_set, separability
+from solvers.svm.certificate import FINEST_GAP
 from solvers.svm.dual import Dual, rebalance
 
+STIFF = 1e5  # the largest term of a score; below this, the size of the values is not what stops a solver
 STIFFEST = 1e11  # past this, float64 rounding in a kernel sum rivals the tolerance
 NARROWEST = 1e8  # an objective this far above the data's scale means a margin too thin to compute
 HARD_TOLERANCE = 1e-6  # a hard margin is wanted for its exact support vectors
@@ -22,6 +24,7 @@ OUT_OF_PRECISION = (
     "The values are too large or too uneven for floating-point numbers to reach the tolerance. "
     "Scale the features, or lower C, gamma or the degree."
 )
+STALLED = "The optimiser stalled short of the tolerance. Try another SVM solver, or raise tol."
 
 
 class SupportVectorMachine(BatchSolver):
@@ -57,18 +60,25 @@ class SupportVectorMachine(BatchSolver):
 
         certificate, bias = dual.certify(C)
         gap = certificate.duality_gap
-        converged = certificate.kkt_violation <= tol and (not dual.linear or dual.solved())
+        converged = certificate.holds(tol) and dual.rounding() <= max(tol, FINEST_GAP)
         if hard and not converged and certificate.objective * dual.scale > NARROWEST:
             raise NotSeparable(np.argsort(-np.abs(dual.beta))[: NotSeparable.SHOWN])
         return Fit(
             model=dual.model(bias),
             converged=converged,
-            reason="" if converged else OUT_OF_TIME if dual.out_of_time else OUT_OF_PRECISION,
+            reason="" if converged else _why_unsolved(dual),
             scores=y - dual.residual + bias,
             multipliers=dual.beta,
             certificate=certificate,
             history=dual.history + ([] if gap is None else [(dual.seconds(), gap)]),
         )
+
+
+def _why_unsolved(dual: Dual) -> str:
+    if dual.out_of_time:
+        return OUT_OF_TIME
+    uneven = dual.high.max() * dual.diagonal.max() > STIFF
+    return OUT_OF_PRECISION if uneven or dual.rounding() > dual.tol else STALLED
 
 
 def _carried_over(dual: Dual, earlier: Fit) -> Array:

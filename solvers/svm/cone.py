@@ -1,41 +1,25 @@
 """cvxopt's interior-point method, driven by NumPy functions in place of matrices."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from cvxopt import matrix, solvers
 
 from solvers.models import Array
+from solvers.svm.program import ABSOLUTE_GAP, INFEASIBILITY, MOST_STEPS, RELATIVE_GAP, Operator, Program, Solution
 
-Operator = Callable[[Array], Array]
-Newton = Callable[[Array, Array], tuple[Array, Array]]
-OPTIONS = {"show_progress": False, "abstol": 1e-14, "reltol": 1e-11, "feastol": 1e-8, "maxiters": 80}
-
-
-class Program(NamedTuple):
-    """Minimise x'Px / 2 + q'x subject to Gx <= h and, if `total` is given, sum(x) = total.
-
-    `factor(D)` returns the solver of (P + G'DG) x + 1 y = bx, sum(x) = by, for a diagonal D.
-    """
-
-    P: Operator
-    q: Array
-    G: Operator
-    G_transposed: Operator
-    h: Array
-    factor: Callable[[Array], Newton]
-    total: float | None = None
-
-
-class Solution(NamedTuple):
-    x: Array
-    slacks: Array
-    multipliers: Array
+OPTIONS = {
+    "show_progress": False,
+    "abstol": ABSOLUTE_GAP,
+    "reltol": RELATIVE_GAP,
+    "feastol": INFEASIBILITY,
+    "maxiters": MOST_STEPS,
+}
 
 
 def minimise(program: Program, should_stop: Callable[[], bool]) -> Solution | None:
-    """The last iterate, or None if there was none. `should_stop` is asked before each step."""
-    from cvxopt import matrix, solvers
+    """The `Minimiser` of `qp`, which no other solver uses."""
 
     def kktsolver(scaling: dict[str, Any]) -> Callable[[Any, Any, Any], None]:
         inverse = _view(scaling["di"]).copy()

@@ -78,11 +78,8 @@ class Dual:
     def solved(self) -> bool:
         if not self.violation() <= self.tol:
             return False
-        if not self.linear:
-            return True
-        # Linear weights are kept apart from the multipliers, and only the gap shows that the two agree.
-        certificate, _ = self.certify(self.high - self.low)
-        return (certificate.duality_gap or 0) <= max(self.tol, 1e-7) * certificate.objective
+        # Linear weights are kept apart from the multipliers, and only the certificate shows that the two agree.
+        return not self.linear or self.certify(self.high - self.low)[0].holds(self.tol)
 
     def tick(self, violation: float) -> bool:
         """Report progress, as the digits of the tolerance reached. Returns True once time is up."""
@@ -104,8 +101,11 @@ class Dual:
         if self.linear:
             summed = self.combine(self.beta)
             return certify(self.beta, self.y, C, scores, float(self.weights @ self.weights), float(summed @ summed))
-        norm = max(0.0, float(self.beta @ scores))
-        return certify(self.beta, self.y, C, scores, norm, norm)
+        return certify(self.beta, self.y, C, scores, max(0.0, float(self.beta @ scores)))
+
+    def rounding(self) -> float:
+        """The error in a linear model's scores from having its origin moved back out of the data."""
+        return float(np.finfo(float).eps * np.abs(self.centre) @ np.abs(self.weights))
 
     def model(self, bias: float) -> Model:
         if self.linear:

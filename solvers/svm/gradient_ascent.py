@@ -13,6 +13,7 @@ from solvers.svm.dual import Dual, project
 MOST_ROWS = 5000
 MOST_STEPS = 20_000
 MOST_WORK = 2e10  # kernel entries read
+LONGEST_STEP = 100  # in widths of the box; far beyond it, rounding in the projection loses the equality
 
 
 class GradientAscent(KernelMachine):
@@ -52,8 +53,10 @@ def _ascend(
 ) -> None:
     """`earlier` holds the previous beta and residual; `pace` the curvature assumed and the momentum's age."""
     curvature, age = pace[0], pace[1]
+    flattest = 1 / (LONGEST_STEP * (high - low).max())
     ahead, slope, target = np.empty(len(y)), np.empty(len(y)), np.empty(len(y))
     for _ in range(steps):
+        curvature = max(curvature, flattest)
         momentum = (age - 1) / (age + 2)
         for i in range(len(y)):
             ahead[i] = beta[i] + momentum * (beta[i] - earlier[0, i])

@@ -1,10 +1,19 @@
 """The SVM as a quadratic program."""
 
 from solvers.contract import Problem
-from solvers.errors import Declined
+from solvers.errors import Declined, Unavailable
 from solvers.svm import active_set
 from solvers.svm.base import KernelMachine
 from solvers.svm.dual import Dual
+
+try:
+    from solvers.svm import cone
+except ImportError as error:
+    raise Unavailable(
+        f"It needs cvxopt, which could not be imported ({error}). Run `pip install cvxopt` in Marginlab's "
+        "environment, and restart. Where cvxopt has no wheel, build it as cvxopt.org/install describes. "
+        "smo reaches the same optimum."
+    ) from error
 
 MOST_LINEAR_ROWS = 500_000
 MOST_LINEAR_FEATURES = 1000
@@ -30,4 +39,5 @@ class QuadraticProgram(KernelMachine):
             )
 
     def climb(self, dual: Dual) -> None:
-        active_set.finish(dual, len(dual.y) if dual.linear else max(150, len(dual.y) // 13), exact=True)
+        breadth = len(dual.y) if dual.linear else max(150, len(dual.y) // 13)
+        active_set.finish(dual, cone.minimise, breadth, exact=True)

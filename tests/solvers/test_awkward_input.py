@@ -16,6 +16,9 @@ AWKWARD = {
     "a column near 1e7": (X + np.array([1e7, 0, 0, 0]), Y),
     "a column of size 1e7": (X * [1e7, 1, 1, 1], Y),
     "duplicate rows": (np.vstack([X[:50]] * 3), np.tile(Y[:50], 3)),
+    "rows rounded to float32 beside their originals": (np.vstack([X, X.astype(np.float32)]), np.tile(Y, 2)),
+    "near-copies": (np.vstack([X, X + 1e-7 * np.random.default_rng(0).normal(size=X.shape)]), np.tile(Y, 2)),
+    "tiny values": (X * 1e-8, Y),
     "copied and constant columns": (np.column_stack([X, X, np.ones(150), np.zeros(150)]), Y),
     "all-zero rows": (X * (np.arange(150) % 3 > 0)[:, None], Y),
     "nothing but zeros": (X * 0, Y),
@@ -45,7 +48,7 @@ def test_every_solver_gives_finite_scores(case):
         assert np.isfinite(solvers.create(name).fit(*AWKWARD[case]).decision_function(AWKWARD[case][0])).all(), name
 
 
-@pytest.mark.parametrize("C", [1e-6, 1e6])
+@pytest.mark.parametrize("C", [1e-9, 1e-6, 1e6])
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
 def test_extreme_costs(kernel, C):
     assert_agree([solvers.create(name, kernel=kernel, C=C).fit(X, Y) for name in SVMS])

@@ -111,10 +111,9 @@ def test_tiles_equal_the_kernel_s_definition(kernel, features, density):
         random.normal(size=(n, features)) * (random.random((n, features)) < density) / features**0.5 for n in (333, 77)
     )
     weights, options = random.normal(size=77), dict(KERNELS[kernel])
-    weights -= weights.mean()
     found = Expansions(Kernel(options.pop("kernel"), **options), [(B, weights)])(A)[0]
     expected = gram(A, B, kernel) @ weights
-    np.testing.assert_allclose(found - found.mean(), expected - expected.mean(), atol=1e-10)
+    np.testing.assert_allclose(found, expected, atol=1e-10)
 
 
 def test_rbf_is_exact_for_rows_far_apart():

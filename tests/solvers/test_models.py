@@ -1,0 +1,81 @@
+import copy
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from sklearn.metrics.pairwise import pairwise_kernels
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import solvers
+from solvers import KernelExpansion, LinearModel, Model
+from solvers.classifier import Classifier
+from tests.data import overlapping
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
+def test_an_expansion_follows_its_definition_far_from_the_origin(kernel):
+    random = np.random.default_rng(0)
+    vectors, X, coefficients = random.normal(10, 1, (7, 3)), random.normal(10, 1, (5, 3)), random.normal(1, 1, 7)
+    shape = {"gamma": 0.3, "degree": 2, "coef0": -1.5}
+    expected = pairwise_kernels(X, vectors, kernel, filter_params=True, **shape) @ coefficients + 0.5
+    np.testing.assert_allclose(KernelExpansion(vectors, coefficients, 0.5, kernel, **shape).decide(X), expected)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "gamma", "degree", "named"),
+    [("sigmoid", 1, 1, "no kernel called 'sigmoid'"), ("rbf", -1, 1, "gamma"), ("poly", 1, 0, "degree")],
+)
+def test_an_expansion_refuses_what_it_cannot_compute(kernel, gamma, degree, named):
+    with pytest.raises(ValueError, match=named):
+        KernelExpansion(np.ones((1, 1)), np.ones(1), 0.0, kernel, gamma, degree, 0.0)
+
+
+def test_a_plugin_cannot_take_another_model_s_kind():
+    with pytest.raises(TypeError, match=r"'linear' belongs to solvers\.models\.LinearModel"):
+
+        class Usurper(Model):
+            kind = "linear"
+
+    with pytest.raises(TypeError, match="its own `kind`"):
+
+        class Heir(LinearModel):
+            def decide(self, X):
+                return -super().decide(X)
+
+    assert Model.kinds["linear"] is LinearModel
+
+
+def test_a_subclass_is_scored_by_its_own_decide(monkeypatch):
+    monkeypatch.setattr(Model, "kinds", dict(Model.kinds))
+
+    @dataclass(frozen=True, eq=False)
+    class Squashed(LinearModel):
+        kind = "squashed"
+
+        def decide(self, X):
+            return np.tanh(X @ self.weights)
+
+    scores = Classifier([Squashed(np.ones(1), 0.0)], 2, "one-against-one").scores(np.array([[5.0]]))
+    assert scores == pytest.approx([np.tanh(5)])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("name", solvers.names())
+def test_an_estimator_can_be_saved_after_it_has_predicted(name, classes):
+    X, y = overlapping(90, classes=classes)
+    model = solvers.create(name).fit(X, y)
+    scores = model.decision_function(X)
+    for saved in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model)):
+        np.testing.assert_array_equal(saved.decision_function(X), scores)
+
+
+def test_fits_from_several_threads_leave_blas_as_they_found_it():
+    X, y = overlapping(400)
+    solvers.create("qp").fit(X, y)  # loads every BLAS
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda name: solvers.create(name).fit(X, y), ["smo", "qp"] * 12))
+        assert threadpool_info() == before
