@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all:
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup
+NO_TESTS_CHOSEN := 5
 
 .PHONY: run test lint benchmark soak lock
 
@@ -7,7 +10,8 @@ run: .venv/requirements.txt
 	@$(BIN)/python manage.py serve $(ARGS)
 
 test: .venv/requirements-dev.txt
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(ARGS)
+	$(PYTEST) $(ARGS)
+	TEST_DATABASE=postgresql $(PYTEST) $(ARGS) || test $$? = $(NO_TESTS_CHOSEN)
 
 lint: .venv/requirements-dev.txt
 	$(BIN)/ruff check .
@@ -21,8 +25,8 @@ benchmark: .venv/requirements-dev.txt .venv/requirements-benchmark.txt
 soak: .venv/requirements-dev.txt
 	PYTHONPATH=client $(BIN)/python -m benchmarks.soak $(ARGS)
 
-# Pins what pyproject.toml declares, for every platform and Python from 3.11. Needs uv.
-COMPILE := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+# Pins what pyproject.toml declares, for every platform and Python from 3.11.
+COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock:
 	$(COMPILE) -o requirements.txt
 	$(COMPILE) --extra dev -c requirements.txt -o requirements-dev.txt
@@ -34,5 +38,6 @@ $(BIN)/python:
 
 .venv/%.txt: %.txt | $(BIN)/python
 	@echo "Installing $< into .venv; this takes a minute, once."
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $<
+	@$(INSTALL) -r $< || { echo "If a package has no wheel here, remove .venv and try: make run PYTHON=python3.13"; exit 1; }
+	@$(INSTALL) 'cvxopt>=1.3.2,<1.4' 2>/dev/null || echo "cvxopt has no wheel for this machine, so the solver qp is left out."
 	@cp $< $@

@@ -85,21 +85,26 @@ def smo(source: Source) -> None:
         }
         fitted = measure.alternately(**{key: partial(model.fit, X, y) for key, model in models.items()})
         ours = sum(certificate.objective for certificate in models["ours"].certificates_)
-        fits.append(
-            measure.ratio(
-                fitted, models["ours"].converged_ and ours >= _libsvm_objective(models["SVC"], parameters) * (1 - 1e-4)
-            )
-        )
+        optimal = models["ours"].converged_ and ours >= _libsvm_objective(models["SVC"], parameters) * (1 - 1e-4)
+        fit_ratio = measure.ratio(fitted, optimal)
         predicted = measure.alternately(**{key: partial(model.predict, X[:5000]) for key, model in models.items()})
         accuracy = {key: np.mean(timed.answer == y[:5000]) for key, timed in predicted.items()}
         faster = measure.ratio(predicted, accuracy["ours"] >= accuracy["SVC"] - 0.004)
-        predictions += [faster] * (given.get("kernel") != "linear")
+        if given.get("kernel") != "linear":  # there we use weights and the peers a kernel, which would flatter the mean
+            fits.append(fit_ratio)
+            predictions.append(faster)
         measure.row(
             name,
             *(measure.duration(each.seconds) for each in fitted.values()),
-            *map(measure.times_faster, (fits[-1], faster)),
+            *map(measure.times_faster, (fit_ratio, faster)),
         )
-    measure.row("Geometric mean", "", *[""] * len(peers), measure.summary(fits), measure.summary(predictions))
+    measure.row(
+        "Geometric mean, without the linear kernel",
+        "",
+        *[""] * len(peers),
+        measure.summary(fits),
+        measure.summary(predictions),
+    )
 
 
 def _dense_qp(X: Array, y: Array, parameters: dict[str, Any]) -> float:

@@ -3,8 +3,9 @@
 from typing import Any
 
 from frontend.training_form import DEFAULTS
-from solvers import registry
 from webapp.models import Run, Stream
+from webapp.tables import spelling
+from webapp.training import names
 from webapp.training.settings import RunSettings
 
 OPENING = "from marginlab_client import Client\n\nlab = Client({url!r})\n"
@@ -12,13 +13,9 @@ OPENING = "from marginlab_client import Client\n\nlab = Client({url!r})\n"
 
 def for_run(run: Run, url: str) -> str:
     settings = {name: value for name, value in run.settings.items() if name not in ("dataset", "solver")}
-    given = settings.pop("parameters")
-    solver = registry.discover().available.get(run.solver)
-    usual = solver().model_dump(mode="json") if solver else {}
-    parameters = {name: value for name, value in given.items() if name not in usual or usual[name] != value}
-    arguments: dict[str, Any] = {
-        name: v for name, v in settings.items() if v != DEFAULTS[name] and not _implied(run, name)
-    }
+    parameters = names.changed_parameters(run.solver, settings.pop("parameters"))
+    defaults = DEFAULTS | _implied(run)
+    arguments = {name: value for name, value in settings.items() if value not in (None, defaults[name])}
     arguments |= {"parameters": parameters} if parameters.keys() & RunSettings.model_fields.keys() else parameters
     lines = "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
     return (
@@ -27,16 +24,15 @@ def for_run(run: Run, url: str) -> str:
     )
 
 
-def _implied(run: Run, name: str) -> bool:
-    """Whether leaving a setting out would resolve to the same value."""
-    settings, columns = run.settings, run.dataset.described if run.dataset else []
-    target = next((column for column in columns if column.name == settings["target"]), None)
-    implied = {
+def _implied(run: Run) -> dict[str, Any]:
+    """What the settings that follow from the data would be, if they were left out."""
+    columns = run.dataset.described if run.dataset else []
+    target = next((column for column in columns if column.name == run.settings["target"]), None)
+    return {
         "features": [column.name for column in columns if not column.left_out and column is not target],
-        "classes": list(target.counts or {}) if target else None,
-        "positive_class": settings["classes"][-1],
+        "classes": target.values if target else None,
+        "positive_class": spelling.in_order(run.settings["classes"])[-1],
     }
-    return name in implied and settings[name] == implied[name]
 
 
 def for_stream(stream: Stream, url: str) -> str:

@@ -26,6 +26,26 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+def pytest_collection_modifyitems(items):
+    """The second pass of `make test` repeats on PostgreSQL every test that would otherwise see only SQLite."""
+    if django_settings.ON_POSTGRESQL:
+        items[:] = [item for item in items if {"db", "transactional_db", "server"} & set(item.fixturenames)]
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if "postgresql" in team.missing():
+        pytest.skip("For the tests on PostgreSQL: apt-get install postgresql")
+    with team.Postgres(django_settings.DATABASES["default"].get("PORT")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request, django_db_modify_db_settings):
+    if django_settings.ON_POSTGRESQL:
+        request.getfixturevalue("postgresql")
+
+
 @pytest.fixture(scope="session", params=SHAPES)
 def installation(request, tmp_path_factory):
     if request.param == "team" and team.missing():
@@ -49,9 +69,12 @@ def lab(deployment):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def server(request, tmp_path_factory):
     """A plain `serve` that no test disturbs, for the tests marked `xdist_group("server")`."""
-    with Deployment(tmp_path_factory.mktemp("plain"), "embedded") as running:
+    more = (
+        {"MARGINLAB_DATABASE_URL": request.getfixturevalue("postgresql").url} if django_settings.ON_POSTGRESQL else {}
+    )
+    with Deployment(tmp_path_factory.mktemp("plain"), "embedded", **more) as running:
         running.server.lab = running.server.account("owner")
         yield running.server
 

@@ -17,23 +17,29 @@ from webapp.training.settings import RunSettings
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ANY_ID = "00000000-0000-0000-0000-000000000000"
+# In sorted order, which is neither their order by length, as PostgreSQL's jsonb has it, nor that of first appearance.
+CLASSES = A, B, C, *_ = ["abgelehnt", "ok", "prüfen", "später", "z", "да", "нет", "ошибка", "合格", "未定"]
+ORIGIN = [50, -4000, 2e5]
 
 
 def overlapping(rows=300, features=5, classes=2, seed=0):
-    return make_classification(
-        rows, features, n_informative=features, n_redundant=0, n_classes=classes, flip_y=0.05, random_state=seed
-    )
+    """Classes of uneven size, in random order."""
+    shares = np.linspace(3, 2, classes) / (2.5 * classes)
+    options = {"n_informative": features, "n_redundant": 0, "flip_y": 0.05, "random_state": seed}
+    return make_classification(rows, features, n_classes=classes, weights=shares[:-1].tolist(), **options)
 
 
 def frame(rows=200, features=3, classes=2, seed=0):
     X, y = overlapping(rows, features, classes, seed)
-    table = pd.DataFrame((X * 10 + 50).round(3), columns=[f"x{at + 1}" for at in range(features)])
-    return table.assign(label=np.array(list("abcdefghij"))[y])
+    table = pd.DataFrame(
+        (X * 10 + np.resize(ORIGIN, features)).round(3), columns=[f"x{at + 1}" for at in range(features)]
+    )
+    return table.assign(label=np.array(CLASSES)[y])
 
 
 def moons(rows=200):
     X, y = make_moons(rows, noise=0.2, random_state=0)
-    return pd.DataFrame({"width": X[:, 0] * 100 + 500, "height": X[:, 1] / 10, "label": np.where(y, "yes", "no")})
+    return pd.DataFrame({"width": X[:, 0] * 100 + 500, "height": X[:, 1] / 10, "label": np.where(y, "up", "down")})
 
 
 def mixed(rows=200, classes=2):
@@ -46,7 +52,7 @@ def mixed(rows=200, classes=2):
 def noise(rows, features):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(rows, features)).round(3)).add_prefix("x")
-    return table.assign(label=random.choice(["a", "b"], rows))
+    return table.assign(label=random.choice([A, B], rows))
 
 
 def read(content, **options):

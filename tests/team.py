@@ -29,8 +29,9 @@ def missing():
 
 
 class Service:
-    def __init__(self, command, ready=None, **options):
-        self.port, self.options, self.ready, self.process = free_port(), options, ready or Service.listening, None
+    def __init__(self, command, ready=None, port=None, **options):
+        self.port = port or free_port()
+        self.options, self.ready, self.process = options, ready or Service.listening, None
         self.command = [str(word).replace("PORT", str(self.port)) for word in command]
 
     def listening(self):
@@ -57,17 +58,31 @@ def _accepts_queries(service):
     return True
 
 
-class Team:
-    def __enter__(self):
-        self.folder, programs = Path(tempfile.mkdtemp(prefix="marginlab-team-")), postgres_programs()
+class Postgres(Service):
+    def __init__(self, port=None):
+        self.folder, programs = Path(tempfile.mkdtemp(prefix="marginlab-postgres-")), postgres_programs()
         owner = {"cwd": self.folder} | ({"user": "postgres"} if os.geteuid() == 0 else {})  # it refuses to run as root
         if "user" in owner:
             shutil.chown(self.folder, "postgres")
         create = [programs / "initdb", "-D", "data", "-U", "lab", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(create, check=True, capture_output=True, **owner)
-        self.database = Service(
-            [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", "PORT", "-k", ""], _accepts_queries, **owner
-        )
+        serve = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", "PORT", "-k", "", "-F"]
+        super().__init__(serve, _accepts_queries, port, **owner)
+        self.url = f"postgresql://lab@127.0.0.1:{self.port}/postgres"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+
+class Team:
+    def __enter__(self):
+        self.database = Postgres()
+        self.folder = self.database.folder
         self.broker = Service(["redis-server", "--bind", "127.0.0.1", "--port", "PORT", "--save", ""], cwd=self.folder)
         self.storage = Service([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", "PORT"])
         try:
@@ -80,7 +95,7 @@ class Team:
             self.__exit__()
             raise
         self.settings = {
-            "MARGINLAB_DATABASE_URL": f"postgresql://lab@127.0.0.1:{self.database.port}/postgres",
+            "MARGINLAB_DATABASE_URL": self.database.url,
             "MARGINLAB_BROKER_URL": f"redis://127.0.0.1:{self.broker.port}/0",
             "MARGINLAB_STORAGE_URL": f"s3://key:secret@lab?endpoint={endpoint}&region=us-east-1",
         }

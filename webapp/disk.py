@@ -1,5 +1,7 @@
 """Local file storage whose writes outlast a power cut."""
 
+import contextlib
+import fcntl
 import os
 from typing import Any
 
@@ -12,4 +14,7 @@ class DurableStorage(FileSystemStorage):
         name = super().save(name, content, max_length)
         with self.open(name) as written:
             os.fsync(written.fileno())
+            if hasattr(fcntl, "F_FULLFSYNC"):  # on macOS, fsync stops at the drive's cache
+                with contextlib.suppress(OSError):  # a network drive may not offer it
+                    fcntl.fcntl(written.fileno(), fcntl.F_FULLFSYNC)
         return name

@@ -68,6 +68,8 @@ def database(folder: Path) -> dict[str, Any]:
     else:
         # A transaction that takes its write lock late fails at once instead of waiting.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+        # A commit reaches the disk on macOS too, and a deleted row does not stay behind in a free page.
+        options["init_command"] = "PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
         config = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "marginlab.sqlite3", "OPTIONS": options}
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 

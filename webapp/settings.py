@@ -30,6 +30,7 @@ SECURE_REFERRER_POLICY = "same-origin"
 CSRF_FAILURE_VIEW = "frontend.views.errors.stale_form"
 
 INSTALLED_APPS = [
+    "webapp",  # before Django's own, so that its `changepassword` is the one that runs
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -38,7 +39,6 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "axes",
     "django_htmx",
-    "webapp",
     "frontend",
 ]
 MIDDLEWARE = [

@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import pandas as pd
 
@@ -6,6 +6,7 @@ from marginlab_client import frames
 from marginlab_client.resource import Job, Resource
 from marginlab_client.results import Comparison, Run, Search
 
+Fate = Literal["keep", "delete"]
 SETTINGS = {
     *("name", "target", "features", "classes", "positive_class", "test_fraction", "test_dataset"),
     *("scaling", "class_weight", "shuffle", "seed", "time_limit", "orders", "grid", "folds"),
@@ -39,6 +40,10 @@ class Dataset(Job):
         """Read the same upload another way, such as with `decimal=","`."""
         self.fields = self.connection.json("POST", self.path("reread/"), options)
         return self.wait()
+
+    def delete(self, *, runs: Fate = "keep", predictions: Fate = "delete") -> None:
+        """Its predictions hold every row, and its runs a sample and the support vectors."""
+        self.connection.send("DELETE", self.path(), params={"runs": runs, "predictions": predictions})
 
     def _request(self, solver: str, given: dict[str, Any]) -> dict[str, Any]:
         given = {name: value.id if isinstance(value, Resource) else value for name, value in given.items()}

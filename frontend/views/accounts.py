@@ -32,8 +32,10 @@ def page(request: HttpRequest) -> HttpResponse:
         messages.info(request, "The token is revoked.")
         return redirect("account")
     elif form.is_valid():
-        update_session_auth_hash(request, form.save())
-        messages.info(request, "Your password is changed.")
+        update_session_auth_hash(request, accounts.save_password(form.save(commit=False)))
+        messages.info(
+            request, "Your password is changed, and your other sign-ins have ended. Your API tokens still work."
+        )
         return redirect("account")
     context = {"form": form, "secret": secret, "tokens": user.api_tokens.order_by("-created")}
     return render(request, "accounts/account.html", context | {"url": links.origin(request)})

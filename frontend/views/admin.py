@@ -1,19 +1,29 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from frontend.views.viewer import user_of
+from webapp.errors import WrongState
 from webapp.services import accounts, links, operation
 
 
 def page(request: HttpRequest) -> HttpResponse:
+    """Accounts, their open links, and the state of the server."""
     admin, action = user_of(request), request.POST.get("action")
     context = operation.overview(admin)
     if action == "invite":
         context["link"] = links.absolute(accounts.invite(by=admin, admin="admin" in request.POST), request)
-    elif action:
+    elif action == "password":
         member = accounts.named(request.POST.get("member", ""))
-        if action != "password":
-            accounts.set_enabled(admin, member, action == "enable")
-            return redirect("admin")
         context |= {"link": links.absolute(accounts.invite(member, by=admin), request), "link_for": member}
+    elif action in ("enable", "disable"):
+        accounts.set_enabled(admin, accounts.named(request.POST.get("member", "")), action == "enable")
+        return redirect("admin")
+    elif action == "revoke":
+        try:
+            accounts.revoke_invitation(admin, request.POST.get("invitation", ""))
+            messages.info(request, "The link is revoked.")
+        except WrongState as error:
+            messages.info(request, error.message)
+        return redirect("admin")
     return render(request, "accounts/admin.html", context)

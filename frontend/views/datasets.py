@@ -8,7 +8,8 @@ from frontend import reading_form, training_form
 from frontend.views.viewer import Viewer, linger, user_of
 from webapp.errors import UserError
 from webapp.models import Dataset, Run
-from webapp.services import access, comparisons, datasets, predictions, runs, samples
+from webapp.services import access, comparisons, datasets, deletion, predictions, runs, samples
+from webapp.tables import spelling
 
 
 @require_POST
@@ -21,7 +22,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         try:
             linger(prediction := predictions.start(user, {"run": run.pk, "dataset": dataset.pk}))
         except UserError:
-            access.delete(dataset)
+            deletion.delete(dataset)
             raise
         return JsonResponse({"url": prediction.get_absolute_url()})
     return JsonResponse({"url": dataset.get_absolute_url() + (f"?predict={run.pk}" if run else "")})
@@ -35,7 +36,7 @@ def page(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
     values: dict[str, Any] = {}
     if earlier := _run(request, request.GET.get("like")):
         values = dict(earlier.settings)
-        if values["positive_class"] == values["classes"][-1]:
+        if values["positive_class"] == spelling.in_order(values["classes"])[-1]:
             del values["positive_class"]  # the default, which would not suit another target
     elif any(column.name == request.GET.get("target") for column in viewer.item.described):
         values = training_form.read(request.GET, viewer.item)
@@ -52,6 +53,7 @@ def _show(
 ) -> HttpResponse:
     dataset, request = viewer.item, viewer.request
     context = reading_form.context(dataset, *reading) | {"predict_with": _run(request, request.GET.get("predict"))}
+    context["dependents"] = deletion.dependents(dataset)
     if dataset.succeeded:
         context |= training_form.context(dataset, values, training_error)
         context["runs"] = access.listing(Run, user_of(request)).filter(dataset=dataset)[:8]

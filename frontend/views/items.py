@@ -13,7 +13,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from frontend.views.viewer import Viewer, user_of
 from webapp.errors import WrongState
 from webapp.models import Dataset, Job, Owned, Run, Search, Shareable
-from webapp.services import access, sharing
+from webapp.services import access, deletion, sharing
+from webapp.services.sharing import ShareRequest
 
 RESULT_TABS = ["runs", "comparisons", "searches", "predictions"]
 
@@ -61,15 +62,16 @@ def edit(request: HttpRequest, viewer: Viewer[Owned]) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, viewer: Viewer[Owned]) -> HttpResponse:
-    access.delete(viewer.item)
+    """On the page, a dataset takes with it all that the user did not tick to keep."""
+    kept = request.POST.getlist("keep")
+    choices = {name: "keep" if name in kept else "delete" for name in deletion.Choices.model_fields}
+    deletion.delete(viewer.item, choices)
     messages.info(request, f"Deleted {viewer.item.name}.")
     return redirect(viewer.item.plural)
 
 
-@require_POST
 def share(request: HttpRequest, viewer: Viewer[sharing.Shared]) -> HttpResponse:
-    sharing.share(
-        viewer.item,
-        {name: request.POST[name] or None for name in ("link", "team", "expires_in_days") if name in request.POST},
-    )
+    """The Share box, as the server has it after any change."""
+    if choices := {name: request.POST[name] or None for name in ShareRequest.model_fields if name in request.POST}:
+        sharing.share(viewer.item, choices)
     return viewer.render("parts/sharing.html")

@@ -6,7 +6,7 @@ from webapp.services import searches
 
 
 def page(request: HttpRequest, viewer: Viewer[Search]) -> HttpResponse:
-    folds = sorted(viewer.item.folds, key=lambda fold: fold.created)
+    folds = viewer.item.folds
     single = [fold.live["scores"][0] for fold in folds if fold.succeeded and fold.live and not viewer.item.grid]
     return viewer.render("search.html", {"fold_scores": single, "tuning": viewer.item.grid != {}})
 

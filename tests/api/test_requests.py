@@ -7,7 +7,7 @@ from webapp import limits
 from webapp.models import Run
 from webapp.services import comparisons, runs, streams
 
-ROW = {"colour": "red", "x1": 50, "x2": 50, "x3": 50}
+ROW = {"colour": "red", "x1": 50, "x2": -4000, "x3": 200_000}
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ ROW = {"colour": "red", "x1": 50, "x2": 50, "x3": 50}
         ({"orders": 10**6}, "orders"),
         ({"taget": "label"}, "taget"),
         ({"dataset": data.ANY_ID}, "dataset"),
-        ({"classes": ["a"]}, "classes"),
+        ({"classes": [data.A]}, "classes"),
     ],
 )
 def test_a_bad_run_is_refused_with_its_field(api, dataset, change, field):
@@ -58,7 +58,7 @@ def test_bad_rows(api, run, rows, status, named):
 def test_typed_rows_match_clean_ones_and_odd_cells_get_a_note(api, run):
     rows = [
         ROW,
-        {"x3": "50", "x2": 50.0, "x1": " 50 ", "colour": " RED", "extra": 1},
+        {"x3": "200000", "x2": -4000.0, "x1": " 50 ", "colour": " RED", "extra": 1},
         ROW | {"colour": "mauve", "x1": None},
     ]
     answer = api.post(f"/api/v1/runs/{run.pk}/predict/", {"rows": rows}).json()
@@ -99,7 +99,7 @@ def test_query_counts_do_not_grow_with_a_list(api, site, owner, dataset, upload)
         started = [runs.start(owner, {"dataset": dataset.pk}).pk for _ in range(2)]
         comparisons.create(owner, {"runs": started})
         runs.start_search(owner, {"dataset": dataset.pk, "grid": {}, "folds": 2})
-        streams.start(owner, {"solver": "arow", "target": "label", "classes": ["a", "b"]})
+        streams.start(owner, {"solver": "arow", "target": "label", "classes": [data.A, data.B]})
 
     def counts():
         found = {}

@@ -15,7 +15,7 @@ TABLE = data.frame(600)
 
 @pytest.fixture
 def stream(lab):
-    return lab.create_stream("scw1", target="label", classes=["a", "b"], scaling="none")
+    return lab.create_stream("scw1", target="label", classes=[data.A, data.B], scaling="none")
 
 
 def send(lab, stream, table, key):
@@ -34,7 +34,7 @@ def test_equals_one_pass_however_it_is_batched(stream):
 def test_a_bad_batch_changes_nothing(stream):
     before = stream.learn(TABLE[:50]).model()
     with pytest.raises(MarginlabError, match="Row 50 has the label “z”"):
-        stream.learn(TABLE[50:100].assign(label=["a"] * 49 + ["z"]))
+        stream.learn(TABLE[50:100].assign(label=[data.A] * 49 + ["z"]))
     assert (stream.refresh().rows, stream.model()) == (50, before)
 
 
@@ -58,7 +58,7 @@ def test_an_acknowledged_batch_survives_sigkill_and_its_rows_are_nowhere(deploym
 
 
 def test_a_small_first_batch_is_refused_with_the_ways_out(lab):
-    table, start = data.mixed(), {"target": "label", "classes": ["a", "b"]}
+    table, start = data.mixed(), {"target": "label", "classes": [data.A, data.B]}
     with pytest.raises(MarginlabError, match=r"30 rows or more.* declare .* from a run"):
         lab.create_stream("arow", **start).learn(table[:5])
     declared = {"x1": {"mean": 50, "deviation": 10}, "colour": {"categories": ["red", "green", "blue"]}}
@@ -70,7 +70,7 @@ def test_a_small_first_batch_is_refused_with_the_ways_out(lab):
 
 
 def test_identifiers_in_a_first_batch_are_not_kept_as_categories(lab):
-    stream = lab.create_stream("arow", target="label", classes=["a", "b"])
+    stream = lab.create_stream("arow", target="label", classes=[data.A, data.B])
     with pytest.warns(UserWarning, match="Left out .* “email”"):
         stream.learn(TABLE[:40].assign(email=[f"person{at}@example.org" for at in range(40)]))
     assert "person" not in str(stream.model())

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -17,14 +18,20 @@ def chromium():
 
 @pytest.fixture
 def new_page(chromium):
-    """Opens pages in separate profiles. A console error, a script error or a dialog fails the test."""
+    """Opens pages in separate profiles. A dialog, or any error but that of being offline, fails the test."""
     problems, contexts = [], []
+
+    def note_error(message):
+        if message.type == "error" and not re.search(
+            "ERR_INTERNET_DISCONNECTED|htmx:(sendError|afterRequest)", message.text
+        ):
+            problems.append(message.text)
 
     def new_page(**options):
         contexts.append(context := chromium.new_context(**{"viewport": {"width": 1280, "height": 900}} | options))
         page = context.new_page()
         page.set_default_timeout(60_000)
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("console", note_error)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on(
             "dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else problems.append(dialog.message)

@@ -27,7 +27,7 @@ def test_a_frame_keeps_its_types_and_index(lab):
         grade=pd.Categorical([1, 2] * 60),
         flag=[True, False, False] * 40,
         seen=pd.date_range("2024-01-01", periods=120),
-        label=lambda t: (t.label == "b").astype(int),
+        label=lambda t: (t.label == data.B).astype(int),
     )
     table.index = [f"case {at}" for at in range(120)]
     dataset = lab.upload(table)
@@ -87,10 +87,10 @@ def test_ctrl_c_cancels_the_run(lab, monkeypatch):
 def test_only_safe_calls_wait_for_a_restart(tmp_path):
     with Server(tmp_path / "home", "--workers", "0") as server:
         lab = server.account("owner")
-        stream = lab.create_stream("arow", target="label", classes=["a", "b"])
+        stream = lab.create_stream("arow", target="label", classes=[data.A, data.B])
         server.kill()
         with pytest.raises(MarginlabError, match="No answer"):
-            lab.create_stream("arow", target="label", classes=["a", "b"])
+            lab.create_stream("arow", target="label", classes=[data.A, data.B])
         (restart := threading.Thread(target=server.start)).start()
         assert stream.learn(data.frame()).rows == 200
         restart.join()
@@ -101,7 +101,7 @@ def test_the_snippet_on_a_run_s_page_repeats_it(server, monkeypatch):
     lab = server.account("snippets")
     browser = server.signed_in(lab)
     run = lab.upload(data.mixed(classes=3)).train(
-        "smo", C=3, classes=["a", "c"], positive_class="a", features=["x1", "colour"], seed=5
+        "smo", C=3, classes=[data.A, data.C], positive_class=data.A, features=["x1", "colour"], seed=5
     )
     monkeypatch.setenv("MARGINLAB_TOKEN", lab.token)
     exec(

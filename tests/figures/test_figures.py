@@ -69,12 +69,12 @@ def test_a_slice_is_the_trained_model_and_states_its_agreement():
 
 
 @pytest.mark.parametrize("solver", ["smo", "scw1"])
-@pytest.mark.parametrize(("classes", "focus"), [(2, None), (4, None), (4, "c")])
+@pytest.mark.parametrize(("classes", "focus"), [(2, None), (4, None), (4, data.C)])
 def test_the_margin_view_puts_every_row_on_its_true_side(solver, classes, focus):
     table = frame(400, 5, classes)
     found = subject(table, solver=solver)
     answers = np.array(predict(found, **table.iloc[:, :5]).labels)
-    right = answers == ("b" if classes == 2 else focus or table.label.to_numpy())
+    right = answers == (data.B if classes == 2 else focus or table.label.to_numpy())
     drawn = points(catalogue.boundary(found, View(focus=focus)))
     assert [drawn[row + 1] > 0 for row in range(400)] == right.tolist()
 

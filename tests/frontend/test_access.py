@@ -28,6 +28,7 @@ AUDIENCES = {
     rf"GET (api/v1/)?{SHARED}/ID/(|status/|figures/NAME/|support-vectors(/|\.csv)|report\.html)": TEAM,
     rf"GET shared/{SHARED}/TOKEN/(|status/|figures/NAME/|support-vectors(/|\.csv))": HOLDERS,
     r"GET (api/v1/)?(datasets|searches|predictions)/ID/(|status/|classes/|download/|figures/NAME/)": OWNER,
+    rf"GET {SHARED}/ID/share/": OWNER,
     r"GET (api/v1/)?(runs|streams)/ID/model(/|\.json)": OWNER,
     rf"POST (api/v1/)?{ALL}/ID/(edit|delete|cancel|share|train|reread|again|try|predict|stream|learn)/": OWNER,
     rf"(PATCH|DELETE) api/v1/{ALL}/ID/(share/)?": OWNER,

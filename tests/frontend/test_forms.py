@@ -58,7 +58,7 @@ def test_a_run_that_stopped_early_is_marked_wherever_it_appears(site, owner, upl
 
 def test_a_stream_from_the_page(site):
     page = site.post(
-        "/streams/new/", {"solver": "arow", "target": "label", "classes": "a, b", "scaling": "standard"}
+        "/streams/new/", {"solver": "arow", "target": "label", "classes": f"{data.B}, {data.A}", "scaling": "standard"}
     ).url
     site.post(f"{page}learn/", {"rows": data.mixed().to_csv(index=False, sep="\t")})
     assert (Stream.objects.get().rows, Stream.objects.get().features) == (200, ["colour", "x1", "x2", "x3"])

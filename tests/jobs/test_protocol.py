@@ -11,7 +11,7 @@ from webapp import files
 from webapp.errors import UserError
 from webapp.jobs import protocol, sweep
 from webapp.models import Job, Run, Secret
-from webapp.services import access, datasets, runs
+from webapp.services import access, deletion, datasets, runs
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_a_search_waits_for_its_folds_and_takes_them_with_it(owner, dataset):
     assert Job.objects.get(status="queued", published__isnull=False).kind == "fold"
     access.cancel(search)
     assert not Job.objects.filter(status="queued").exists()
-    access.delete(search)
+    deletion.delete(search)
     assert Job.objects.get().kind == "dataset"
 
 

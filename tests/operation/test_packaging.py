@@ -1,17 +1,18 @@
+import os
 import re
 import shutil
 import site
 import subprocess
 import sys
-import tomllib
 import venv
 
+import pytest
 import requests
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from tests import data
 from tests.harness import ROOT, Server
+
+README = (ROOT / "README.md").read_text("utf-8")
 
 
 def test_the_wheel_with_the_example_plugin_does_the_main_job(tmp_path):
@@ -53,9 +54,18 @@ def test_the_wheel_with_the_example_plugin_does_the_main_job(tmp_path):
         assert 'name="parameters.rate"' in browser.get(f"{server.url}/solvers/fields/?solver=logistic").text
 
 
-def test_the_pins_satisfy_what_is_declared():
-    declared = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
-    pins = re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
-    for requirement in declared:
-        versions = [version for name, version in pins if name == canonicalize_name(requirement.name)]
-        assert versions and all(version in requirement.specifier for version in versions), requirement
+@pytest.mark.parametrize("python", re.findall(r"3\.\d+", re.search(r"With Python (.*?) and", README)[1]))
+@pytest.mark.parametrize("system", ["manylinux_2_28", "apple-darwin"])
+@pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
+def test_the_pins_are_wheels_that_satisfy_what_is_declared(processor, system, python):
+    try:
+        requests.head(os.environ.get("UV_DEFAULT_INDEX", "https://pypi.org/simple/"), timeout=20)
+    except requests.ConnectionError:
+        pytest.skip("Resolving the pins needs the package index.")
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "requirements.txt", "--no-annotate"]
+    command += ["--only-binary", ":all:", "--python-version", python, "--python-platform", f"{processor}-{system}"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert set(re.findall(r"^\S+==\S+", done.stdout, re.MULTILINE)) <= set(
+        (ROOT / "requirements.txt").read_text().split()
+    )

@@ -5,10 +5,13 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from django.core.management import call_command
 
 from marginlab_client import Client
+from tests import data
+from tests.docs.test_manual import run_examples
 from tests.harness import Server
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
@@ -41,3 +44,32 @@ def test_it_opens_whole(release, form, tmp_path):
         assert lab.datasets()[0].train("smo").result["objective"] == pytest.approx(
             models["kernel"].result["objective"], rel=1e-4
         )
+
+
+@pytest.mark.filterwarnings("ignore:“")
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_what_jsonb_reordered_is_put_right(request, database, tmp_path):
+    """The backup is of a server on PostgreSQL, whose models number their classes in order of length."""
+    more = {"MARGINLAB_DATABASE_URL": request.getfixturevalue("postgresql").url} if database == "postgresql" else {}
+    server = Server(tmp_path / "home", "--workers", "0", **more)
+    server.run("restore", str(Path(__file__).parent / "0.1.0" / "postgresql-backup.zip"))
+    with server:
+        lab = Client(server.url, server.run("token", "keeper").stdout, progress=False)
+        models = {each.name: each for each in lab.runs() + lab.streams()}
+        counts = lab.datasets(search="three")[0].columns[-1]["counts"]
+        assert list(counts) == data.CLASSES[:3]
+        rows = pd.DataFrame(np.random.default_rng(0).normal(50, 20, (60, 3)), columns=["x1", "x2", "x3"])
+        rows["colour"] = "red"
+        formula = run_examples("formats.md")["scores"]
+        for name in ("kernel", "online", "stream"):
+            answer, download = models[name].predict(rows), models[name].model()
+            scores = answer.filter(like="score")
+            assert answer.prediction.nunique() == 3 and scores.idxmax(axis=1).equals("score " + answer.prediction)
+            np.testing.assert_allclose([formula(download, row) for row in rows.to_dict("records")], scores, atol=1e-6)
+        result = models["kernel"].result
+        sizes = np.sum(result["train"]["confusion"], axis=1) + [each["rows"] for each in result["test"]["per_class"]]
+        assert list(zip(result["classes"], sizes, strict=True)) == list(counts.items())
+        line = models["line"]
+        assert list(line.result["weights"])[2:5] == ["colour = red", "colour = (missing)", "x1"]
+        answer = line.predict(rows)
+        assert (answer.prediction == line.result["positive_class"]).equals(answer.score > 0)

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
-from tests.data import frame, read, train
+from tests.data import A, B, frame, read, train
 
 TABLE = frame(60).assign(
-    x3=lambda table: (table.x3 * 137).round(2), label=lambda table: table.label.map({"a": "yes", "b": "no"})
+    x3=lambda table: (table.x3 * 137).round(2), label=lambda table: table.label.map({A: "yes", B: "no"})
 )
 CLEAN = TABLE.to_csv(index=False)
 HEADER, BODY = CLEAN.split("\n", 1)

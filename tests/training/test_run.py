@@ -44,11 +44,11 @@ def test_equals_a_scikit_learn_pipeline_fitted_on_the_training_rows(scaling, sca
     )
     ranking = finished.evidence.records["rankings"][0]
     assert ranking["area"] == pytest.approx(metrics.roc_auc_score(new.label, scores))
-    assert ranking["average_precision"] == pytest.approx(metrics.average_precision_score(new.label == "b", scores))
+    assert ranking["average_precision"] == pytest.approx(metrics.average_precision_score(new.label == data.B, scores))
 
 
 def test_the_split_is_seeded_stratified_and_keeps_a_lone_row_for_training():
-    table = frame(201).assign(label=["a"] * 150 + ["b"] * 50 + ["c"])
+    table = frame(201).assign(label=[data.A] * 150 + [data.B] * 50 + [data.C])
     first, again, other = (prepare(*data.resolved(table, seed=seed)) for seed in (1, 1, 2))
     assert np.bincount(first.test.labels).tolist() == [30, 10]
     assert first.test.positions.tolist() == again.test.positions.tolist() != other.test.positions.tolist()
@@ -57,18 +57,18 @@ def test_the_split_is_seeded_stratified_and_keeps_a_lone_row_for_training():
 
 
 def test_in_file_order_the_latest_rows_are_held_out():
-    found = prepare(*data.resolved(frame(100).assign(label=["a", "b"] * 50), shuffle=False))
+    found = prepare(*data.resolved(frame(100).assign(label=[data.A, data.B] * 50), shuffle=False))
     assert (found.train.positions.tolist(), found.test.positions.tolist()) == (list(range(80)), list(range(80, 100)))
 
 
-@pytest.mark.parametrize("positive", ["a", "b"])
+@pytest.mark.parametrize("positive", [data.A, data.B])
 def test_weights_are_in_the_file_s_units_and_favour_the_positive_class(positive):
     table = frame()
     finished = train(table, solver="coordinate-descent", positive_class=positive)
     result, answer = finished.result, predict(finished.predictor, table)
     np.testing.assert_allclose(table.iloc[:, :3] @ pd.Series(result.weights) + result.bias, answer.scores, atol=1e-9)
     assert (np.array(answer.labels) == positive).tolist() == (answer.scores > 0).tolist()
-    assert result.classes == ["a", "b"] and result.test.accuracy > 0.7
+    assert result.classes == [data.A, data.B] and result.test.accuracy > 0.7
 
 
 def test_rare_categories_are_grouped_and_unlabelled_rows_counted():
@@ -81,7 +81,7 @@ def test_rare_categories_are_grouped_and_unlabelled_rows_counted():
 
 def test_a_test_file_may_hold_some_classes_and_spell_them_its_own_way():
     table = frame(classes=3).assign(label=lambda t: t.label + "ish")
-    test = table[table.label == "bish"].assign(label="BISH")
+    test = table[table.label == "okish"].assign(label="OKISH")
     assert [each.rows for each in train(table, test).result.test.per_class] == [0, len(test), 0]
 
 
@@ -90,15 +90,15 @@ def test_a_test_file_may_hold_some_classes_and_spell_them_its_own_way():
     [
         ({"target": "x1"}, "measurements, not classes"),
         ({"target": "nope"}, "no column “nope”"),
-        ({"classes": ["a"]}, "only one class"),
-        ({"classes": ["a", "z"]}, "no class “z”"),
+        ({"classes": [data.A]}, "only one class"),
+        ({"classes": [data.A, "z"]}, "no class “z”"),
         ({"features": ["x1", "label"]}, "is the target"),
         ({"solver": "svm"}, "Choose one of: smo"),
         ({"parameters": {"C": 0}}, "C should be greater"),
         ({"solver": "cw", "class_weight": "balanced"}, "no loss to weight"),
         ({"parameters": {"kernel": "linear", "margin": "hard"}}, r"rows \d+, .* soft margin"),
         ({"test": frame().drop(columns="x2")}, "lacks the column “x2”"),
-        ({"test": frame().assign(label=lambda t: t.label + ".")}, "has the label “.\\.”"),
+        ({"test": frame().assign(label=lambda t: t.label + ".")}, "has the label “\\w+\\.”"),
         ({"test": frame().assign(x1="tall")}, "“x1” should hold numbers"),
     ],
 )

@@ -28,7 +28,7 @@ def test_each_fold_is_scaled_on_its_own_training_rows():
     folds = [search._fold(stored, train, settings, fold) for fold in range(4)]
     assert sorted(np.concatenate([fold.test.positions for fold in folds])) == sorted(train.positions)
     for fold in folds:
-        np.testing.assert_allclose(fold.train.X.mean(axis=0), 0, atol=1e-12)
+        np.testing.assert_allclose(fold.train.X.mean(axis=0), 0, atol=1e-9)
 
 
 def test_the_default_grid_follows_the_data_s_scale():

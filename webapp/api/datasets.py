@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.utils.datastructures import MultiValueDict
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.parsing import BoundedJson, parse_json
 from webapp.api.resource import JobItem, JobResource
-from webapp.services import datasets
+from webapp.services import datasets, deletion
 from webapp.tables.columns import Column
 from webapp.tables.options import ReadOptions
 from webapp.tables.reader import Assumed
@@ -37,6 +37,7 @@ class Dataset(JobItem):
 
 class Datasets(JobResource):
     model, shape, parser_classes = models.Dataset, Dataset, [BoundedJson, MultiPartParser]
+    queries = {"destroy": set(deletion.Choices.model_fields)}
 
     def details(self, item: models.Dataset) -> dict[str, Any]:
         return {name: getattr(item, name) for name in ("rows", "target", "columns", "assumed", "options", "preview")}
@@ -51,6 +52,17 @@ class Datasets(JobResource):
             if name != "file"
         }
         return self.created(datasets.upload(self.user, request.FILES.get("file"), values))
+
+    @extend_schema(
+        parameters=[
+            OpenApiParameter(name, enum=["keep", "delete"], default=field.default, description=field.description or "")
+            for name, field in deletion.Choices.model_fields.items()
+        ]
+    )
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Delete it and its predictions. Its finished runs stay, unless `runs=delete`."""
+        deletion.delete(self.own(), request.query_params.dict())
+        return Response(status=204)
 
     @extend_schema(request={"application/json": ReadOptions})
     @action(["post"], detail=True, parser_classes=[BoundedJson])

@@ -17,7 +17,7 @@ from rest_framework.viewsets import GenericViewSet
 from webapp.api.errors import Error
 from webapp.errors import UserError, quoted
 from webapp.models import Job, Owned, Status
-from webapp.services import access, links, operation, sharing
+from webapp.services import access, deletion, links, operation, sharing
 
 SEARCH = OpenApiParameter("search", description="Words to find in names and comments.")
 ORDERING = OpenApiParameter("ordering", description="A field to sort by; with a minus sign, descending.")
@@ -113,7 +113,7 @@ class Resource(Endpoint):
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Delete it, with its files."""
-        access.delete(self.own())
+        deletion.delete(self.own())
         return Response(status=204)
 
 

@@ -14,7 +14,7 @@ class Solver(BaseModel):
     kind: Literal["batch", "online"] | None
     description: str
     parameters: dict[str, Any] = Field(description="A JSON Schema.")
-    unavailable: str | None = Field(description="Why an installed plugin cannot be used.")
+    unavailable: str | None = Field(description="Why it cannot be used.")
 
 
 class Solvers(Endpoint):

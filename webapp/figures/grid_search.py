@@ -4,6 +4,7 @@ from typing import Any
 
 from webapp.figures import style
 from webapp.figures.style import Figure
+from webapp.training import choice
 
 
 def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
@@ -11,10 +12,14 @@ def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
     axes = sorted(grid, key=lambda name: (-len(grid[name]), name))[:2]
     across, up = ([*(grid[name] for name in axes), [""], [""]])[:2]
     cells: list[list[float | None]] = [[None] * len(across) for _ in up]
+
+    def place(point: choice.Point) -> list[int]:
+        return [*(grid[name].index(point["parameters"][name]) for name in axes), 0, 0][:2]
+
     for point in table:
-        x, y = [*(grid[name].index(point["parameters"][name]) for name in axes), 0, 0][:2]
+        x, y = place(point)
         if point["score"] is not None:
-            cells[y][x] = max(cells[y][x] or 0, round(point["score"], 4))
+            cells[y][x] = max(cells[y][x] or 0, point["score"])
     known = sorted(cell for row in cells for cell in row if cell is not None) or [0.0]
     heatmap = {
         "type": "heatmap",
@@ -30,7 +35,7 @@ def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
         "ygap": 3,
         "showscale": False,
     }
-    best = [(x, y) for y, row in enumerate(cells) for x, cell in enumerate(row) if cell == known[-1]][:1]
+    best = [place(leader)] if (leader := choice.leader(table)) else []
     frame = {"type": "rect", "line": {"color": style.INK, "width": 2}}
     outline = [frame | {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5} for x, y in best]
     titles = [*map(style.text, axes), "", ""]

@@ -83,9 +83,9 @@ class Attempt:
         own = ReadOptions(**dataset.options)
         options = alike.options_like(like, dataset.described, own)
         if options.model_dump() == own.model_dump():
-            return Table(str(self.local_copy(dataset.table_path)), dataset.described)
+            return Table(str(self.local_copy(dataset.table_path)), dataset.described, dataset.rows_key)
         path = self.scratch("alike.parquet")
-        return Table(str(path), self.read(dataset, options, path).columns)
+        return Table(str(path), self.read(dataset, options, path).columns, dataset.rows_key)
 
     def read(self, dataset: Dataset, options: ReadOptions, path: Path) -> reader.Description:
         return reader.read(self.local_copy(dataset.upload_path), options, path, settings.MAX_UPLOAD_BYTES, self.report)

@@ -1,5 +1,7 @@
 """The Celery application, and the sending of messages."""
 
+import ssl
+
 from celery import Celery
 from django.conf import settings
 
@@ -18,12 +20,15 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     worker_max_memory_per_child=1_000_000,  # KB at its peak; a fresh process gives the memory back
+    worker_proc_alive_timeout=300,  # seconds; a spawned process loads the solvers before it reports
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
 )
 if settings.BROKER_URL:
     options = {"socket_connect_timeout": 2, "socket_timeout": 5, "global_keyprefix": "marginlab:"}
     app.conf.update(broker_url=settings.BROKER_URL, broker_transport_options=options)
+    if settings.BROKER_URL.lower().startswith("rediss:"):  # left to itself, kombu accepts any certificate
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 else:
     folders = dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(settings.HOME / "broker"))
     app.conf.update(

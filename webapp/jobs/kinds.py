@@ -8,13 +8,14 @@ from typing import Any
 import pyarrow as pa
 
 from webapp import files
-from webapp.errors import UserError, counted
+from webapp.errors import UserError
 from webapp.figures import catalogue
 from webapp.figures.subject import Subject
 from webapp.jobs.attempt import Attempt, Done, needed
 from webapp.models import Dataset, Fold, Job, Prediction, Run, Search
 from webapp.tables import columns, encoding, export, reader
 from webapp.tables.options import ReadOptions
+from webapp.training import choice, names
 from webapp.training import run as training
 from webapp.training import search as tuning
 from webapp.training.predictor import Predictor
@@ -61,25 +62,20 @@ def conclude_search(search: Search, attempt: Attempt) -> Done:
     for fold in search.folds:
         if fold.error:
             raise UserError(fold.error["message"], code=fold.error["code"])
-    table = search.scores
-    if not (scored := [point for point in table if point["score"] is not None]):
-        raise UserError("No setting could be trained in every fold. Raise the time limit, or train one to see why.")
-    best = max(scored, key=lambda point: point["score"])
+    settings, table = SearchSettings(**search.settings), search.scores
+    best = choice.best(settings, table)
     chosen = {name: value for name, value in search.settings.items() if name in RunSettings.model_fields}
     chosen["parameters"] = chosen["parameters"] | best["parameters"]
+    name = search.name
+    if settings.grid != {} and name == names.of_search(settings):
+        name = names.of_refit(RunSettings(**chosen), best["parameters"])
 
     def queue_refit() -> dict[str, Any]:
-        same = {name: getattr(search, name) for name in ("owner_id", "dataset_id", "test_dataset_id", "solver", "name")}
-        return {"refit": Run.objects.create(**same, settings=chosen)}
+        same = {field: getattr(search, field) for field in ("owner_id", "dataset_id", "test_dataset_id", "solver")}
+        return {"refit": Run.objects.create(**same, name=name, settings=chosen)}
 
-    skipped = (
-        f"{counted(len(table) - len(scored), 'setting')} could not be trained in time, or at all, and had no score."
-    )
-    return Done(
-        {"best": best},
-        [skipped] * (len(scored) < len(table)) + tuning.edge_notes(search.grid or {}, best["parameters"]),
-        follow_up=queue_refit,
-    )
+    notes = choice.notes(settings, table, needed(search.dataset).by_name)
+    return Done({"best": best}, notes, follow_up=queue_refit)
 
 
 def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
@@ -97,8 +93,8 @@ def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
         for block in table.blocks(list(table.columns), encoder.width):
             added = predictor.predict(block, remarks).columns()
             counts.update(added["prediction"].to_pylist())
-            names = columns.unique_names([*added, *block])  # a column already called "prediction" gives way
-            own = dict(zip(names[len(added) :], block.values(), strict=True))
+            header = columns.unique_names([*added, *block])  # a column already called "prediction" gives way
+            own = dict(zip(header[len(added) :], block.values(), strict=True))
             if not preview:
                 shown = list((added | own).items())[: reader.PREVIEW_COLUMNS]
                 preview.extend(

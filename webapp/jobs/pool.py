@@ -2,16 +2,22 @@
 
 import fcntl
 import tempfile
+import uuid
+from pathlib import Path
 
 from billiard.pool import Pool
 from celery.concurrency.prefork import TaskPool
 
 
 class _ProcessLock:
-    """Released by the system when its holder dies, unlike a semaphore."""
+    """Released by the system when its holder dies, unlike a semaphore. A spawned process opens it again by name."""
 
-    def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115  (held for the life of the pool)
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path or Path(tempfile.gettempdir(), f"{uuid.uuid4().hex}.lock")
+        self._file = self._path.open("a")
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return type(self), (self._path,)
 
     def __enter__(self) -> None:
         fcntl.lockf(self._file, fcntl.LOCK_EX)

@@ -119,6 +119,6 @@ class Supervisor:
 
 def _end(worker: subprocess.Popen[bytes]) -> None:
     """With its pool. The protocol makes a gentler stop needless."""
-    with contextlib.suppress(ProcessLookupError):
+    with contextlib.suppress(ProcessLookupError, PermissionError):  # macOS gives the latter for a group of zombies
         os.killpg(worker.pid, signal.SIGKILL)
     worker.communicate()

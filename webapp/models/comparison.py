@@ -1,5 +1,6 @@
 from django.db import models
 
+from webapp.models.fields import JSONText
 from webapp.models.owned import Owned, Shareable
 from webapp.models.run import Run
 
@@ -8,4 +9,4 @@ class Comparison(Owned, Shareable):
     plural = "comparisons"
 
     runs = models.ManyToManyField(Run, related_name="comparisons")
-    notes = models.JSONField(default=list)
+    notes = JSONText(default=list)

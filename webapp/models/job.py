@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+from webapp.models.fields import JSONText
 from webapp.models.owned import Owned
 
 
@@ -30,9 +31,9 @@ class Job(Owned):
     heartbeat = models.DateTimeField(null=True)
     progress = models.FloatField(default=0)
     stage = models.CharField(max_length=100, blank=True)
-    live = models.JSONField(null=True)
-    notes = models.JSONField(default=list)
-    error = models.JSONField(null=True)
+    live = JSONText(null=True)
+    notes = JSONText(default=list)
+    error = JSONText(null=True)
     stored_bytes = models.BigIntegerField(default=0)
 
     class Meta:

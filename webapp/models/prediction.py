@@ -1,6 +1,7 @@
 from django.db import models
 
 from webapp.models.dataset import Dataset
+from webapp.models.fields import JSONText
 from webapp.models.job import Job
 from webapp.models.run import Run
 
@@ -10,9 +11,9 @@ class Prediction(Job):
 
     model_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="predictions")
     source = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
-    counts = models.JSONField(default=list)
+    counts = JSONText(default=list)
     """Pairs of a class and the rows predicted as it."""
-    preview = models.JSONField(default=list)
+    preview = JSONText(default=list)
     """Column names, then the first rows."""
 
     @property

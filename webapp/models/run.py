@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 
 from webapp.models.dataset import Dataset
+from webapp.models.fields import JSONText
 from webapp.models.job import Job
 from webapp.models.owned import Shareable
 
@@ -13,7 +14,7 @@ class Training(Job):
     dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
     test_dataset = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
     solver = models.CharField(max_length=100)
-    settings = models.JSONField()
+    settings = JSONText()
 
     class Meta:
         abstract = True
@@ -22,12 +23,12 @@ class Training(Job):
 class Run(Training, Shareable):
     plural = "runs"
 
-    parameters = models.JSONField(null=True)
+    parameters = JSONText(null=True)
     """With the defaults that depend on the data filled in."""
-    result = models.JSONField(null=True)
+    result = JSONText(null=True)
     accuracy = models.FloatField(null=True)
     """On the test rows; a column of its own, to sort by."""
-    figures = models.JSONField(default=list)
+    figures = JSONText(default=list)
 
     @property
     def model_path(self) -> str:

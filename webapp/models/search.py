@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db import models
 
+from webapp.models.fields import JSONText
 from webapp.models.job import Job, Status
 from webapp.models.run import Run, Training
 from webapp.training import search
@@ -13,12 +14,12 @@ class Search(Training):
 
     plural = "searches"
 
-    best = models.JSONField(null=True)
+    best = JSONText(null=True)
     refit = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="searches")
 
     @cached_property
     def folds(self) -> list[Job]:
-        return list(self.parts.all())
+        return sorted(self.parts.all(), key=lambda fold: fold.created)
 
     @property
     def shown_status(self) -> str:

@@ -1,5 +1,6 @@
 from django.db import models
 
+from webapp.models.fields import JSONText
 from webapp.models.owned import Owned, Shareable
 
 
@@ -8,10 +9,10 @@ class Stream(Owned, Shareable):
 
     plural = "streams"
 
-    settings = models.JSONField()
+    settings = JSONText()
     model = models.BinaryField(null=True)
-    features = models.JSONField(default=list)
-    curve = models.JSONField()
+    features = JSONText(default=list)
+    curve = JSONText()
     batches = models.BigIntegerField(default=0)
     rows = models.BigIntegerField(default=0)
     mistakes = models.BigIntegerField(default=0)

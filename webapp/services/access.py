@@ -1,19 +1,19 @@
 """Who may see and change what, and the changes that every resource shares."""
 
+import re
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
 from pydantic import Field
 
-from webapp import files, limits
+from webapp import limits
 from webapp.errors import NotFound, TooLarge, UserError, WrongState, validated
 from webapp.jobs import protocol
-from webapp.models import Dataset, Job, Owned, Prediction, Run, Search, Shareable, Stream
+from webapp.models import Job, Owned, Shareable, Stream
 from webapp.models.job import ACTIVE
 from webapp.training.settings import Name, Request
 
@@ -64,13 +64,20 @@ def listing(model: type[Item], user: User, search: str = "", ordering: str = "",
     searched: list[str] = [name for name in ("name", "comment", "solver") if name in present]
     searched += ["dataset__name"] * ("dataset" in present and not team)
     for word in search.replace("\0", "").split()[:8]:
-        matches = (Q(**{f"{name}__icontains": word[:200]}) for name in searched)
-        rows = rows.filter(Q(*matches, _connector=Q.OR))
+        rows = rows.filter(Q(*(_contains(name, word[:200]) for name in searched), _connector=Q.OR))
     name, allowed = (ordering or "-created").removeprefix("-"), [name for name in ORDERINGS if name in present]
     if name not in allowed:
         raise UserError(f"Sort by one of: {', '.join(allowed)}.", field="ordering")
     order = F(name).asc(nulls_last=True) if ordering == name else F(name).desc(nulls_last=True)
     return rows.order_by(order, "-created") if name != "created" else rows.order_by(ordering or "-created")
+
+
+def _contains(field: str, word: str) -> Q:
+    """In either case. SQLite's quicker test folds only ASCII letters, and PostgreSQL's depends on its locale."""
+    if word.isascii():
+        return Q(**{f"{field}__icontains": word})
+    letters = (f"({re.escape(letter.lower())}|{re.escape(letter.upper())}|{re.escape(letter)})" for letter in word)
+    return Q(**{f"{field}__regex": "".join(letters)})
 
 
 def finished(job: SomeJob) -> SomeJob:
@@ -95,22 +102,6 @@ def cancel(job: SomeJob) -> SomeJob:
         raise WrongState(f"This {job.kind} has already {job.status}.")
     protocol.submit(job)  # its place with the broker passes to the owner's next job
     return job
-
-
-def users_of(dataset: Dataset) -> list[QuerySet[Any]]:
-    reads = Q(dataset=dataset) | Q(test_dataset=dataset)
-    return [Run.objects.filter(reads), Search.objects.filter(reads), Prediction.objects.filter(source=dataset)]
-
-
-def delete(item: Owned) -> None:
-    """Work in progress on a dataset is cancelled; finished runs stay, since they hold all they need."""
-    folder = item.folder if isinstance(item, Job) else None
-    with transaction.atomic():
-        for jobs in users_of(item) if isinstance(item, Dataset) else []:
-            protocol.cancel(jobs)
-        item.delete()
-    if folder:
-        files.remove(folder)
 
 
 def stored_bytes(user: User) -> int:

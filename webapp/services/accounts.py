@@ -4,9 +4,12 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from webapp.errors import NotFound, UserError, WrongState
@@ -19,6 +22,10 @@ MOST_TOKENS = 100
 
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def _number(key: str) -> int:
+    return int(key[:18]) if key.isdecimal() else 0
 
 
 def add_user(name: str, admin: bool) -> User:
@@ -43,6 +50,7 @@ def invite(user: User | None = None, by: User | None = None, admin: bool = False
     secret = secrets.token_urlsafe(24)
     expires = timezone.now() + INVITATION_LIFE
     if user:
+        _require_enabled(user)
         Invitation.objects.filter(user=user).delete()
     Invitation.objects.create(digest=_digest(secret), user=user, invited_by=by, admin=admin, expires=expires)
     return f"/join/{secret}/"
@@ -57,12 +65,39 @@ def invitation(secret: str) -> Invitation:
 
 @transaction.atomic
 def accept(offer: Invitation, user: User) -> User:
-    """Save a new or changed account, and use the link up."""
+    """Save a new account or a new password, and use the link up."""
     if not Invitation.objects.filter(pk=offer.pk).delete()[0]:
         raise NotFound("This link has just been used.")
-    user.is_staff = user.is_staff or offer.admin
-    user.save()
+    if offer.user is None:
+        user.is_staff = offer.admin
+        user.save()
+        return user
+    save_password(user)
+    if offer.invited_by_id:  # an admin's link is how an account is taken back; one from `adduser` only starts it
+        _end_access(user)
     return user
+
+
+@transaction.atomic
+def save_password(user: User) -> User:
+    """Store the password that a form has set. Django ends the sign-ins that were made with the old one."""
+    user.save(update_fields=["password"])
+    close_links(user)
+    return user
+
+
+def close_links(user: User) -> None:
+    """Close the unused links that set this account's password, and those that it made for others."""
+    Invitation.objects.filter(Q(user=user) | Q(invited_by=user)).delete()
+
+
+def _end_access(user: User) -> None:
+    """Delete every sign-in, token and unused link of an account."""
+    user.api_tokens.all().delete()
+    close_links(user)
+    sessions = Session.objects.filter(expire_date__gt=timezone.now())
+    own = [session.pk for session in sessions.iterator() if session.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()
 
 
 def require_admin(user: User) -> None:
@@ -70,19 +105,39 @@ def require_admin(user: User) -> None:
         raise NotFound("There is no such page.")
 
 
+def _require_enabled(user: User) -> None:
+    if not user.is_active:
+        raise WrongState(f"The account {user} is disabled. Enable it first.")
+
+
+def open_invitations(admin: User) -> QuerySet[Invitation]:
+    """The links that can still be used, newest first."""
+    require_admin(admin)
+    unexpired = Invitation.objects.filter(expires__gt=timezone.now())
+    return unexpired.exclude(user=None, invited_by=None).select_related("user", "invited_by").order_by("-expires")
+
+
+def revoke_invitation(admin: User, key: str) -> None:
+    """Close an unused link."""
+    if not open_invitations(admin).filter(pk=_number(key)).delete()[0]:
+        raise WrongState("That link has already been used or revoked, or has expired.")
+
+
 @transaction.atomic
 def set_enabled(admin: User, user: User, enabled: bool) -> None:
+    """Disabling also cancels the account's jobs, and ends its sign-ins, tokens and unused links for good."""
     require_admin(admin)
     if user == admin:
         raise WrongState("You cannot disable your own account.")
-    User.objects.filter(pk=user.pk).update(is_active=enabled)
-    if not enabled:
+    # On enabling too, so that nothing which slipped in as it was disabled comes back to life.
+    if User.objects.filter(pk=user.pk, is_active=not enabled).update(is_active=enabled):
+        _end_access(user)
         protocol.cancel(Job.objects.filter(owner=user))
-        Invitation.objects.filter(user=user).delete()
-        Invitation.objects.filter(invited_by=user).delete()
 
 
 def create_token(user: User, name: str) -> str:
+    """A new secret, which is not stored."""
+    _require_enabled(user)
     if user.api_tokens.count() >= MOST_TOKENS:
         raise WrongState(f"An account can have up to {MOST_TOKENS} tokens. Revoke some.")
     secret = f"mlab_{secrets.token_urlsafe(30)}"
@@ -91,7 +146,7 @@ def create_token(user: User, name: str) -> str:
 
 
 def revoke_token(user: User, key: str) -> None:
-    user.api_tokens.filter(pk=int(key[:18]) if key.isdecimal() else 0).delete()
+    user.api_tokens.filter(pk=_number(key)).delete()
 
 
 def token_holder(secret: str) -> User | None:

@@ -45,7 +45,11 @@ def try_all(user: User, values: Any, kind: str = "", common: dict[str, Any] | No
     """Every solver that suits the problem, on one split, at its defaults but for any `common` parameters it has."""
     request = validated(runs.RunRequest, values)
     rows = access.finished(access.owned(Dataset, user, request.dataset, "dataset")).rows or 0
-    started, left_out = [], []
+    started = []
+    missing = [name for name in registry.BUILT_IN if name not in registry.names() and kind != "online"]
+    left_out = [
+        f"{name} was left out, as it is not installed. The Solvers page says how to get it." for name in missing
+    ]
     for name, solver in registry.discover().available.items():
         if kind and solver.kind != kind:
             continue

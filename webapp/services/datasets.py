@@ -13,7 +13,7 @@ from webapp.errors import TooLarge, UserError, WrongState, validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Job
 from webapp.models.job import ACTIVE
-from webapp.services import access
+from webapp.services import access, deletion
 from webapp.tables.options import ReadOptions
 
 
@@ -53,14 +53,16 @@ def reread(dataset: Dataset, changes: Any) -> Dataset:
         }
     options = validated(ReadOptions, merged).model_dump(mode="json", exclude_defaults=True)
     access.check_room(dataset.owner)
+    same_rows = options | {"types": {}} == dataset.options | {"types": {}}
+    revision = dataset.revision if same_rows else dataset.revision + 1
     earlier = f"{dataset.folder}/{dataset.attempt}"
     with transaction.atomic():
-        if any(jobs.filter(status__in=ACTIVE).exists() for jobs in access.users_of(dataset)):
+        if any(jobs.filter(status__in=ACTIVE).exists() for jobs in deletion.dependents(dataset).all()):
             raise WrongState("A job is using this dataset. Wait for it or cancel it, then change how the file is read.")
         blank: dict[str, Any] = {"error": None, "notes": [], "losses": 0, "stored_bytes": dataset.upload_bytes}
         Job.objects.filter(pk=dataset.pk).update(**protocol.fresh_attempt(), **blank)
         Dataset.objects.filter(pk=dataset.pk).update(
-            options=options, rows=None, width=None, target=None, columns=[], preview=[]
+            options=options, revision=revision, rows=None, width=None, target=None, columns=[], preview=[]
         )
         protocol.submit(dataset)
     files.remove(earlier)

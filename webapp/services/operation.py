@@ -32,5 +32,6 @@ def overview(admin: User) -> dict[str, Any]:
         "workers": Worker.alive().order_by("name"),
         "queue": active.annotate(jobs=Count("pk")).order_by("owner__username", "kind", "-status"),
         "members": members,
+        "invitations": accounts.open_invitations(admin),
         "stored_bytes": sum(size for _, size in members),
     }

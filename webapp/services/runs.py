@@ -10,8 +10,8 @@ from webapp.errors import validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Fold, Run, Search
 from webapp.services import access
-from webapp.training import search, task
-from webapp.training.settings import Name, RunSettings, SearchSettings
+from webapp.training import names, search, task
+from webapp.training.settings import Name, RunSettings, SearchSettings, build_solver
 
 Settings = TypeVar("Settings", bound=RunSettings)
 
@@ -40,32 +40,24 @@ def _stored(settings: RunSettings) -> dict[str, Any]:
     return settings.model_dump(mode="json", exclude={"name"})
 
 
-def _default_name(settings: RunSettings, prefix: str = "") -> str:
-    """Without the file's name, since a shared page shows this one."""
-    usual = registry.get(settings.solver)().model_dump(mode="json")
-    changed = [
-        f", {name} {f'{value:g}' if isinstance(value, float) else value}"
-        for name, value in settings.parameters.items()
-        if value != usual[name]
-    ]
-    return f"{prefix}{settings.solver} for {settings.target}{''.join(changed[:3])}"[:200]
-
-
 def start(user: User, values: Any) -> Run:
+    """Check a run's settings, and queue it."""
     settings, shared = _resolved(user, validated(RunRequest, values))
+    task.check_size(build_solver(settings.solver, settings.parameters), settings, shared["dataset"].by_name)
     access.check_room(user)
-    name = settings.name.strip() or _default_name(settings)
+    name = settings.name.strip() or names.of_run(settings)
     run = Run.objects.create(**shared, name=name, settings=_stored(settings))
     protocol.submit(run)
     return run
 
 
 def start_search(user: User, values: Any) -> Search:
+    """Check a search's settings, and queue its folds."""
     settings, shared = _resolved(user, validated(SearchRequest, values))
     settings.grid = settings.grid and search.checked_grid(settings, settings.grid)
+    search.require_a_trainable_point(settings, shared["dataset"].by_name)
     access.check_room(user, jobs=settings.folds + 1)
-    verb = "Cross-validated" if settings.grid == {} else "Tuned"
-    name = settings.name.strip() or _default_name(settings, f"{verb} ")
+    name = settings.name.strip() or names.of_search(settings)
     with transaction.atomic():
         tuning = Search.objects.create(**shared, name=name, settings=_stored(settings))
         for number in range(settings.folds):

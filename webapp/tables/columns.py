@@ -40,6 +40,11 @@ class Column(BaseModel):
     decimal: str | None = None
     date_format: str | None = None
 
+    @property
+    def values(self) -> list[str]:
+        """The counted values in sorted order, which is the order of classes."""
+        return spelling.in_order(self.counts or {})
+
 
 def unique_names(names: list[str]) -> list[str]:
     taken, result = set(names), dict[str, None]()

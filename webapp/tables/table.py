@@ -18,9 +18,13 @@ Block = dict[str, pa.Array]
 
 
 class Table:
-    """Number columns are float64 and the rest text, in their usual spelling; missing values are null."""
+    """Number columns are float64 and the rest text, in their usual spelling; missing values are null.
 
-    def __init__(self, source: IO[bytes] | str, columns: list[Column]) -> None:
+    Two tables with the same `key` have the same rows.
+    """
+
+    def __init__(self, source: IO[bytes] | str, columns: list[Column], key: str = "") -> None:
+        self.key = key
         self._file = pq.ParquetFile(source, pre_buffer=False)
         require_format("table", int(self._file.schema_arrow.metadata[FORMAT_KEY]), FORMAT)
         self.columns = {column.name: column for column in columns}

@@ -98,7 +98,7 @@ def _labelled(labels: Array, where: str) -> tuple[Rows, list[str]]:
 
 
 def _test_rows(table: Table, settings: RunSettings, target: Column, notes: list[str]) -> Rows:
-    classes, every = classes_of(settings), list(target.counts or {})
+    classes, every = classes_of(settings), target.values
     found, unknown = encoding.locate(table.column(target.name), Vocabulary(every))
     if unknown:
         raise UserError(

@@ -1,6 +1,7 @@
 """A trained model with all that it needs to answer for raw rows."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +23,7 @@ class Manifest(BaseModel):
     parameters: dict[str, Any]
     target: str
     classes: list[str]
-    """As the models number them: sorted, except that of two the positive one is second."""
+    """As the models number them, which need not be sorted. Of two, the positive one is second."""
     class_weights: list[float]
     encoder: Encoder
 
@@ -31,6 +32,7 @@ class Manifest(BaseModel):
 class Predicted:
     labels: list[str]
     scores: Array
+    """Of shape (rows,) for two classes; otherwise (rows, classes), with the classes sorted."""
     confidence: Array | None
 
     def columns(self) -> Block:
@@ -47,9 +49,13 @@ class Predictor:
     states: list[State] = field(default_factory=list)
     """An online learner's memory, from which a stream can go on."""
 
-    @property
+    @cached_property
     def sorted_classes(self) -> list[str]:
         return spelling.in_order(self.manifest.classes)
+
+    @cached_property
+    def _numbers_of_sorted_classes(self) -> list[int]:
+        return [self.manifest.classes.index(label) for label in self.sorted_classes]
 
     def predict(self, block: Block, remarks: Remarks) -> Predicted:
         X = self.manifest.encoder.encode(block, remarks)
@@ -59,6 +65,8 @@ class Predictor:
             raise UserError("A row lies so far outside the training data that its score overflows. Check its values.")
         chosen = winners(scores)
         labels = np.array(self.manifest.classes, object)[chosen].tolist()
+        if scores.ndim == 2:
+            scores = scores[:, self._numbers_of_sorted_classes]
         return Predicted(labels, scores, self.classifier.confidence(X, chosen))
 
     def dump(self) -> bytes:
@@ -76,7 +84,10 @@ class Predictor:
             registry.discover()
         if kind not in Model.kinds:
             raise WrongState(f"This model needs the plugin that provides {manifest.solver}. Install it again.")
-        models = [Model.kinds[kind].from_arrays(group) for group in archive.unflatten("model", arrays)]
+        try:
+            models = [Model.kinds[kind].from_arrays(group) for group in archive.unflatten("model", arrays)]
+        except ValueError as error:
+            raise WrongState(f"{manifest.solver} stored a model that cannot be right. {error}") from None
         return cls(manifest, Classifier(models, len(manifest.classes), scheme), archive.unflatten("state", arrays))
 
     def as_json(self) -> dict[str, Any]:
@@ -90,6 +101,8 @@ class Predictor:
             | {name: array.tolist() for name, array in model.arrays().items()}
             for model, (negative, positive) in zip(self.classifier.models, sides, strict=True)
         ]
+        if len(classes) > 2 and self.classifier.scheme == "one-against-rest":
+            models = [models[number] for number in self._numbers_of_sorted_classes]
         return {
             "format": archive.FORMAT,
             **self.manifest.model_dump(mode="json", include={"solver", "parameters", "target"}),

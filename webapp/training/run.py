@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from solvers import OnlineSolver
+from solvers import OnlineSolver, Problem
 from solvers.classifier import Classifier, winners
 from solvers.models import Array
 from webapp.errors import UserError
@@ -18,7 +18,7 @@ from webapp.training.outcome import Outcome, Progress
 from webapp.training.predictor import Manifest, Predictor
 from webapp.training.result import Result
 from webapp.training.settings import RunSettings, build_solver
-from webapp.training.task import declines_as_errors
+from webapp.training.task import check_solver, declines_as_errors
 
 BLOCK_ROWS = 100_000
 
@@ -50,7 +50,7 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
     wrong = np.append(on_train != data.train.labels, on_test != data.test.labels)
     return Finished(
         Predictor(manifest, outcome.classifier, outcome.states),
-        _result(data, settings, outcome, on_train, on_test),
+        _result(data, settings, outcome, on_train, on_test, test_table or table),
         evidence.gather(data, outcome, wrong, test_scores),
         [f"Stopped early. {outcome.stopped_early}"] * bool(outcome.stopped_early) + data.notes,
     )
@@ -58,8 +58,10 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
 
 def _train(data: Data, settings: RunSettings, progress: Progress) -> Outcome:
     solver = build_solver(settings.solver, settings.parameters)
+    weighted = settings.class_weight != "none"
     with declines_as_errors():
         if isinstance(solver, OnlineSolver):
+            check_solver(solver, Problem(len(data.train), data.encoder.width, weighted), len(data.classes))
             return online.train(solver, data, settings, progress)
         return batch.train(solver, data, settings.time_limit, progress)
 
@@ -77,9 +79,11 @@ def _predict(classifier: Classifier, part: Part, known: Array | None, progress: 
     return predicted, scores if len(part) <= BLOCK_ROWS else None
 
 
-def _result(data: Data, settings: RunSettings, outcome: Outcome, on_train: Array, on_test: Array) -> Result:
+def _result(
+    data: Data, settings: RunSettings, outcome: Outcome, on_train: Array, on_test: Array, tested: Table
+) -> Result:
     classes, judged = settings.classes or [], data.test if len(data.test) else data.train
-    source = f"{settings.test_dataset or settings.dataset} {settings.target} {len(data.test)}"
+    source = f"{tested.key} {settings.target} {len(data.test)}"
     return Result(
         classes=classes,
         positive_class=settings.positive_class,

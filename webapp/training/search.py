@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -9,11 +10,13 @@ import numpy as np
 
 from solvers import Declined, NotSeparable, OnlineSolver, batch_host
 from solvers.classifier import Classifier, winners
+from solvers.registry import AnySolver
 from webapp import limits
 from webapp.errors import TooLarge, UserError
+from webapp.tables.columns import Column
 from webapp.tables.table import Table
 from webapp.training import data as rows
-from webapp.training import result
+from webapp.training import result, task
 from webapp.training.data import Data, Rows
 from webapp.training.online import Lesson
 from webapp.training.outcome import Progress
@@ -41,6 +44,32 @@ def points(grid: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(names, values[::-1], strict=True)) for values in product(*(grid[name] for name in names[::-1]))]
 
 
+def refusal(settings: SearchSettings, point: dict[str, Any], columns: Mapping[str, Column]) -> UserError | None:
+    """Why a point could not be trained on all the training rows, as its refit would be."""
+    try:
+        task.check_size(_solver_at(settings, point), settings, columns)
+    except UserError as error:
+        return error
+    return None
+
+
+def require_a_trainable_point(settings: SearchSettings, columns: Mapping[str, Column]) -> None:
+    """Refuse a search of which every point would be refused as a run."""
+    candidates = points(settings.grid or {})
+    if all(refusal(settings, point, columns) for point in candidates):
+        task.check_size(_solver_at(settings, candidates[0]), settings, columns)
+
+
+def _solver_at(settings: SearchSettings, point: dict[str, Any]) -> AnySolver:
+    return build_solver(settings.solver, settings.parameters | point)
+
+
+def effective(settings: SearchSettings, point: dict[str, Any]) -> dict[str, Any]:
+    """A point without the parameters that have no effect there."""
+    solver = _solver_at(settings, point)
+    return {name: value for name, value in point.items() if solver.applies(name)}
+
+
 def _default_grid(table: Table, train: Rows, settings: SearchSettings) -> dict[str, list[Any]]:
     """The solver's own ranges. Every fold finds the same, from the same sample of the training rows."""
     sample = train.take(np.arange(0, len(train), len(train) // 2000 + 1))
@@ -56,6 +85,7 @@ def score_fold(table: Table, settings: SearchSettings, fold: int, progress: Prog
     grid = _default_grid(table, train, settings) if settings.grid is None else settings.grid
     data = _fold(table, train, settings, fold)
     deadline, candidates = time.monotonic() + settings.time_limit, points(grid)
+    distinct = [effective(settings, point) for point in candidates]
     chain = len(grid[min(grid)]) if grid else 1
     scores: Scores = []
     earlier = None
@@ -64,10 +94,13 @@ def score_fold(table: Table, settings: SearchSettings, fold: int, progress: Prog
         progress((len(scores) + share) / len(candidates), live=lambda: {"grid": grid, "scores": scores})
 
     for at, point in enumerate(candidates):
-        solver, classifier = build_solver(settings.solver, settings.parameters | point), None
+        if (twin := distinct.index(distinct[at])) < at:
+            scores.append(scores[twin])
+            continue
+        solver, classifier = _solver_at(settings, point), None
         try:
-            if time.monotonic() > deadline:
-                pass
+            if time.monotonic() > deadline or refusal(settings, point, table.columns):
+                earlier = None
             elif isinstance(solver, OnlineSolver):
                 classifier = _learn(solver, data, settings, deadline, report)
             else:
@@ -113,15 +146,6 @@ def _learn(
 def _score(classifier: Classifier, data: Data, settings: SearchSettings) -> float:
     found = result.score(data.test.labels, winners(classifier.scores(data.test.X)), data.classes, data.classes)
     return found.balanced_accuracy if settings.class_weight == "balanced" else found.accuracy
-
-
-def edge_notes(grid: dict[str, list[Any]], best: dict[str, Any]) -> list[str]:
-    return [
-        f"The best {name} is the {'largest' if best[name] == values[-1] else 'smallest'} that was tried, "
-        "so a grid that goes further may do better."
-        for name, values in grid.items()
-        if len(values) > 2 and isinstance(best[name], int | float) and best[name] in (values[0], values[-1])
-    ]
 
 
 def summarise(grid: dict[str, list[Any]], folds: list[Scores]) -> list[dict[str, Any]]:

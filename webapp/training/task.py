@@ -1,6 +1,6 @@
 """Checks a run's settings against a dataset's description, and fills in the rest, without reading a row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -35,8 +35,6 @@ def resolve(settings: Settings, columns: list[Column], suggested: str, test_colu
     if test_columns is not None:
         _check_test_columns({column.name: column for column in test_columns}, [*features, target.name])
     fraction = 0 if test_columns is not None else settings.test_fraction
-    width = sum(_width(by_name[name]) for name in features)
-    _check_size(solver, np.array(list(sizes.values())), fraction, width, settings.class_weight != "none")
     resolved = {
         "parameters": solver.model_dump(mode="json"),
         "target": target.name,
@@ -64,7 +62,7 @@ def _class_sizes(target: Column, wanted: list[str] | None) -> dict[str, int]:
         )
     if counts is not None and wanted is not None:
         kept = {_known_class(list(counts), label, "classes") for label in wanted}
-        counts = {label: counts[label] for label in spelling.in_order(kept)}
+        counts = {label: counts[label] for label in kept}
     if counts is None or len(counts) > limits.CLASSES:
         raise UserError(
             f"{name} has more than {limits.CLASSES} different values, too many to be classes. Choose another target.",
@@ -76,7 +74,7 @@ def _class_sizes(target: Column, wanted: list[str] | None) -> dict[str, int]:
             "Keep at least two." if wanted is not None else "Choose another target, or add rows of a second class."
         )
         raise UserError(f"{name} has {found}, to train on. {way_out}", field="target" if wanted is None else "classes")
-    return counts
+    return {label: counts[label] for label in spelling.in_order(counts)}
 
 
 def _known_class(classes: list[str], label: str, field: str) -> str:
@@ -138,8 +136,11 @@ def _width(column: Column) -> int:
     return min(column.distinct or encoding.MOST_CATEGORIES, encoding.MOST_CATEGORIES) + (column.missing > 0)
 
 
-def _check_size(solver: AnySolver, sizes: np.ndarray, test_fraction: float, width: int, weighted: bool) -> None:
+def check_size(solver: AnySolver, settings: RunSettings, columns: Mapping[str, Column]) -> None:
+    """Refuse a solver that cannot take all the training rows. `settings` are resolved."""
+    width = sum(_width(columns[name]) for name in settings.features or [])
     encoding.check_width(width)
+    sizes = np.array(list(_class_sizes(columns[settings.target or ""], settings.classes).values()))
     online, rows = isinstance(solver, OnlineSolver), int(sizes.sum())
     most = limits.ONLINE_MATRIX_CELLS if online else limits.BATCH_MATRIX_CELLS
     if rows * width > most:
@@ -149,7 +150,8 @@ def _check_size(solver: AnySolver, sizes: np.ndarray, test_fraction: float, widt
             field="features",
         )
     seen = rows if online else largest_part(sizes)
-    check_solver(solver, Problem(int(seen * (1 - test_fraction)), width, weighted), len(sizes))
+    problem = Problem(int(seen * (1 - settings.test_fraction)), width, weighted=settings.class_weight != "none")
+    check_solver(solver, problem, len(sizes))
 
 
 def check_solver(solver: AnySolver, problem: Problem, classes: int) -> None:

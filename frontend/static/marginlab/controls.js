@@ -1,12 +1,13 @@
 // Dialogs, copy buttons, and form fields that depend on one another.
+import "./sharing.js";
 import "./upload.js";
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
   const { opens, closes, copies, confirm: question } = button.dataset;
-  if (opens) document.getElementById(opens).showModal();
   if (closes !== undefined) button.closest("dialog").close();
+  if (opens) document.getElementById(opens).showModal();
   if (question && !confirm(question)) event.preventDefault();
   if (copies) copy(document.getElementById(copies), button);
 });
@@ -45,4 +46,9 @@ document.getElementById("reading")?.addEventListener("formdata", ({ formData }) 
 document.addEventListener("htmx:afterSwap", showWhatApplies);
 // The item is gone or the session has ended; the page itself will say which.
 document.addEventListener("htmx:responseError", (event) => event.detail.xhr.status < 500 && location.reload());
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname !== "/sign-in/") return;
+  detail.shouldSwap = false;
+  location.reload();
+});
 showWhatApplies();

@@ -1,0 +1,82 @@
+"""What a search refuses, and what it reports as best."""
+
+import pytest
+
+from tests import data
+from webapp.figures import grid_search
+from webapp.models import Run, Search
+from webapp.services import datasets, runs
+from webapp.training import choice, search
+from webapp.training.settings import SearchSettings
+
+
+@pytest.fixture
+def tune(owner, upload, finish):
+    def tune(table=None, **settings):
+        dataset = upload(data.moons() if table is None else table)
+        return finish(runs.start_search(owner, {"dataset": dataset.pk, "folds": 2, **settings}))
+
+    return tune
+
+
+def test_a_grid_obeys_the_limits_of_a_run(api, upload, finish):
+    body = {"dataset": upload(data.noise(40, 2010)).pk, "solver": "arow", "folds": 2}
+    refused = api.post("/api/v1/searches/", body | {"grid": {"covariance": ["full"]}})
+    assert refused.status_code == 400 and "2,000 features" in refused.json()["error"]["message"]
+    assert api.post("/api/v1/searches/", body | {"grid": {"covariance": ["full", "diagonal"]}}).status_code == 201
+    found = finish(Search.objects.get())
+    assert [point["score"] is None for point in found.scores] == [True, False]
+    assert found.best["parameters"] == {"covariance": "diagonal"} and "2,000 features" in found.notes[0]
+
+
+def test_the_refit_is_named_by_what_was_chosen(tune):
+    found = tune(parameters={"C": 10}, grid={"C": [1e-4, 128]})
+    assert (found.name, found.refit.name) == ("Tuned smo for label", "Tuned smo for label, C 128")
+    assert tune(name="Mine", grid={"C": [2]}).refit.name == "Mine"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"parameters": {"kernel": "linear"}, "grid": {"gamma": [0.1, 1, 10]}},
+        {"grid": {"kernel": ["linear"], "gamma": [0.1, 1, 10]}},
+    ],
+)
+def test_a_parameter_with_no_effect_has_no_best_value(tune, settings):
+    found = tune(**settings)
+    assert "gamma" not in found.best["parameters"] and "gamma" not in found.refit.name
+    assert found.notes == ["gamma has no effect when kernel is linear, so it has no best value."]
+
+
+@pytest.mark.parametrize(
+    ("scores", "C", "gamma"),
+    [([0.5, 0.9, 0.9, 0.5, 0.5, 0.5], 2, 1), ([0.90001, 0.5, 0.5, 0.5, 0.5, 0.90002], 2, 3)],
+    ids=["a tie", "a lead too small to print"],
+)
+def test_the_heat_map_outlines_the_headline_s_best(scores, C, gamma):
+    grid = {"C": [1, 2], "gamma": [1, 2, 3]}
+    table = search.summarise(grid, [scores])
+    assert choice.best(SearchSettings(dataset=data.ANY_ID), table)["parameters"] == {"C": C, "gamma": gamma}
+    (outline,) = grid_search.draw(grid, table)["layout"]["shapes"]
+    assert (outline["x1"], outline["y1"]) == (gamma - 0.5, C - 0.5)
+
+
+@pytest.mark.parametrize(
+    ("scores", "said"),
+    [([0.9, 0.9, 0.9], "scored the same"), ([0.7, 0.8, 0.9], "the largest"), ([0.7, 0.9, 0.8], None)],
+)
+def test_cautions_on_the_best_value(scores, said):
+    notes = choice.notes(SearchSettings(dataset=data.ANY_ID), search.summarise({"C": [1, 2, 3]}, [scores]), {})
+    assert [said in note for note in notes] == ([True] if said else [])
+
+
+def test_two_readings_with_other_rows_have_other_keys(owner, upload, finish):
+    dataset = upload(data.frame())
+
+    def key_after(**options):
+        finish(datasets.reread(finish(dataset), options))
+        run = runs.start(owner, {"dataset": dataset.pk, "test_dataset": dataset.pk, "features": ["x1"]})
+        return finish(Run.objects.get(pk=run.pk)).result["test_rows_key"]
+
+    first, second = key_after(ignore_lines=[2]), key_after(ignore_lines=[3])
+    assert first != second == key_after(types={"x2": "text"})

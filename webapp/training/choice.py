@@ -1,0 +1,54 @@
+"""Which point of a grid is best, and what the user should know about that choice."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from webapp.errors import UserError, counted
+from webapp.tables.columns import Column
+from webapp.training import search
+from webapp.training.settings import SearchSettings, build_solver
+
+Point = dict[str, Any]
+"""A row of `search.summarise`."""
+
+TIE_DIGITS = 12  # equal means differ beyond this by the order in which their folds were added
+
+
+def leader(table: list[Point]) -> Point | None:
+    """The point with the highest score. Of equals the first wins, which has the smallest values."""
+    scored = [point for point in table if point["score"] is not None]
+    return max(scored, key=lambda point: round(point["score"], TIE_DIGITS), default=None)
+
+
+def best(settings: SearchSettings, table: list[Point]) -> Point:
+    """The leader, with only the parameters that have an effect."""
+    if (point := leader(table)) is None:
+        raise UserError("No setting could be trained in every fold. Raise the time limit, or train one to see why.")
+    return point | {"parameters": search.effective(settings, point["parameters"])}
+
+
+def notes(settings: SearchSettings, table: list[Point], columns: Mapping[str, Column]) -> list[str]:
+    """On the points that have no score, and on each parameter whose best value needs a caution."""
+    found = []
+    if unscored := [point["parameters"] for point in table if point["score"] is None]:
+        refusals = (search.refusal(settings, point, columns) for point in unscored)
+        reason = next((f" {error.message}" for error in refusals if error), "")
+        found.append(f"{counted(len(unscored), 'setting')} could not be trained in time, or at all.{reason}")
+    if winner := leader(table):
+        cautions = (_caution(settings, table, winner, name) for name in winner["parameters"])
+        found += filter(None, cautions)
+    return found
+
+
+def _caution(settings: SearchSettings, table: list[Point], winner: Point, name: str) -> str:
+    chosen = winner["parameters"]
+    if reason := build_solver(settings.solver, settings.parameters | chosen).idle_because(name):
+        return f"{name} has no effect when {reason}, so it has no best value."
+    line = [point for point in table if point["parameters"] | {name: chosen[name]} == chosen]
+    scores = {point["score"] and round(point["score"], TIE_DIGITS) for point in line}
+    if len(line) > 1 and len(scores) == 1:
+        return f"Every {name} that was tried scored the same here, so the first was taken."
+    if len(line) > 2 and isinstance(chosen[name], int | float) and winner in (line[0], line[-1]):
+        end = "largest" if winner == line[-1] else "smallest"
+        return f"The best {name} is the {end} that was tried, so a grid that goes further may do better."
+    return ""
