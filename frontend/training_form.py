@@ -64,14 +64,14 @@ def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) ->
         values[name] = parameter_form.as_text(values[name])
     features = values["features"]
     chosen = None if features is None else {*features, values["target"]}
-    others = Dataset.objects.filter(owner=dataset.owner_id, status="succeeded").exclude(pk=dataset.pk)
+    others = Dataset.objects.filter(owner=dataset.owner_id).exclude(pk=dataset.pk).only("name", "status", "error")
     return {
         **parameter_form.context(values["solver"], values["parameters"], error.fields if error else {}),
         **classes_context(dataset, values),
         "columns": [
             (column, not column.left_out if chosen is None else column.name in chosen) for column in dataset.described
         ],
-        "test_datasets": others.order_by("-created").values_list("pk", "name")[:200],
+        "test_datasets": [(other.pk, other.name) for other in others.order_by("-created")[:200] if other.has_rows],
         "training_error": error,
         "more_open": bool(error and error.fields.keys() & {*SINGLE[2:], "grid", "folds"}),
     }

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.datasets import make_classification, make_moons
 
 from webapp.figures.subject import Subject
-from webapp.tables import reader
+from webapp.tables import formats, reader
 from webapp.tables.options import ReadOptions
 from webapp.tables.table import Table
 from webapp.training import run, task
@@ -62,7 +62,8 @@ def read(content, **options):
     with tempfile.TemporaryDirectory() as folder:
         upload, stored = Path(folder, "upload"), Path(folder, "table")
         upload.write_bytes(content.encode() if isinstance(content, str) else content)
-        found = reader.read(upload, ReadOptions(**options), stored, 50 * 2**20)
+        source = formats.open_upload(upload, ReadOptions(**options), 50 * 2**20, Path(folder))
+        found = reader.read(source, stored).description
         return found, Table(io.BytesIO(stored.read_bytes()), found.columns)
 
 

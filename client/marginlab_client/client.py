@@ -1,12 +1,10 @@
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, TypeVar
 
-import orjson
 import pandas as pd
 
-from marginlab_client import frames
+from marginlab_client import frames, uploads
 from marginlab_client.connection import Connection, MarginlabError
 from marginlab_client.dataset import Dataset
 from marginlab_client.resource import Resource
@@ -33,23 +31,16 @@ class Client:
         self.connection = Connection(url, token.strip(), patience, progress)
 
     def upload(self, data: Any, y: Any = None, *, name: str | None = None, **options: Any) -> Dataset:
-        """A path, a DataFrame, or an array with its labels `y`. Options say how to read a file."""
+        """A path, a DataFrame, or an array with its labels `y`. Options say how to read a file.
+
+        If it cannot be read, the error's `dataset` can be `reread` without another upload.
+        """
         frame = None
-        if isinstance(data, str | os.PathLike):
-            content, name = Path(data).read_bytes(), name or Path(data).name
-        else:
+        if not isinstance(data, str | os.PathLike):
             frame = frames.labelled(frames.as_frame(data), y, str(getattr(y, "name", None) or "label"))
-            content, exact = frames.as_upload(frame)
-            options = exact | options | {"types": exact["types"] | options.get("types", {})}
-        form = {
-            key: value if isinstance(value, str) else orjson.dumps(value)
-            for key, value in options.items()
-            if value is not None
-        }
-        fields = self.connection.json(
-            "POST", "datasets/", data=form | {"name": name or "DataFrame"}, files={"file": content}
+        dataset = Dataset(
+            self.connection, uploads.send(self.connection, data if frame is None else frame, name, options)
         )
-        dataset = Dataset(self.connection, fields)
         dataset.source = frame
         return dataset.wait()
 

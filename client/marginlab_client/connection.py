@@ -14,6 +14,9 @@ PAGE_SIZE = 1000
 class MarginlabError(Exception):
     """The server's own sentence, with its `code` and the `fields` at fault."""
 
+    dataset: Any = None
+    """The upload that could not be read, if that is what went wrong."""
+
     def __init__(self, message: str, code: str = "", fields: dict[str, list[str]] | None = None) -> None:
         super().__init__(message)
         self.code, self.fields = code, fields or {}

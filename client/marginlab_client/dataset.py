@@ -1,8 +1,11 @@
+import os
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import pandas as pd
 
-from marginlab_client import frames
+from marginlab_client import frames, uploads
+from marginlab_client.connection import MarginlabError
 from marginlab_client.resource import Job, Resource
 from marginlab_client.results import Comparison, Run, Search
 
@@ -36,6 +39,13 @@ class Dataset(Job):
         comparison = Comparison.create(self.connection, self._request("smo", settings), "all-solvers/")
         return comparison.wait() if wait else comparison
 
+    def wait(self) -> Self:
+        try:
+            return super().wait()
+        except MarginlabError as error:
+            error.dataset = self
+            raise
+
     def reread(self, **options: Any) -> Self:
         """Read the same upload another way, such as with `decimal=","`."""
         self.fields = self.connection.json("POST", self.path("reread/"), options)
@@ -46,7 +56,9 @@ class Dataset(Job):
         self.connection.send("DELETE", self.path(), params={"runs": runs, "predictions": predictions})
 
     def _request(self, solver: str, given: dict[str, Any]) -> dict[str, Any]:
-        given = {name: value.id if isinstance(value, Resource) else value for name, value in given.items()}
+        given, test = dict(given), given.get("test_dataset")
+        if isinstance(test, Resource | pd.DataFrame | os.PathLike) or (isinstance(test, str) and Path(test).is_file()):
+            given["test_dataset"] = uploads.for_a_model(self.connection, test)
         parameters = given.pop("parameters", {}) | {
             name: value for name, value in given.items() if name not in SETTINGS
         }

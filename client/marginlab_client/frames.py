@@ -42,19 +42,17 @@ def labelled(frame: pd.DataFrame, y: Any, name: str) -> pd.DataFrame:
 
 def as_upload(frame: pd.DataFrame) -> tuple[bytes, dict[str, Any]]:
     """CSV, with options that leave the server nothing to guess."""
-    _refuse_infinity(frame)
     exact = {"encoding": "utf-8", "delimiter": ",", "decimal": ".", "header": True, "skip_rows": 0, "fold_case": False}
     types = {name: _type(column) for name, column in frame.items()}
-    blank = frame.select_dtypes(["object", "string"]).apply(lambda column: column.astype(str).str.strip() == "")
-    frame = frame.assign(**{name: frame[name].mask(blank[name]) for name in blank})  # or an all-blank row would vanish
-    content = _widened(frame).to_csv(index=False, na_rep=MISSING, lineterminator="\n").encode()
+    blank = frame.isna()
+    for name, column in frame.select_dtypes(["object", "string"]).items():
+        blank[name] |= column.astype(str).str.strip() == ""
+    frame, empty = _widened(frame), blank.all(axis=1)
+    if empty.any():  # a line of blanks would be no row
+        first = frame.columns[0]
+        frame = frame.assign(**{first: frame[first].astype(object).mask(empty, MISSING)})
+    content = frame.to_csv(index=False, lineterminator="\r\n").encode()
     return content, exact | {"keep_totals": True, "missing": [MISSING], "types": types}
-
-
-def _refuse_infinity(frame: pd.DataFrame) -> None:
-    for name, column in frame.select_dtypes("floating").items():
-        if np.isinf(column).any():
-            raise MarginlabError(f"The column {name!r} holds infinity. Replace it with a number, or NaN for unknown.")
 
 
 def _widened(frame: pd.DataFrame) -> pd.DataFrame:
@@ -73,7 +71,6 @@ def _type(column: pd.Series) -> str:
 def batches(frame: pd.DataFrame, wanted: list[str] | None) -> Iterator[list[dict[str, Any]]]:
     """JSON rows, with only the columns that the model needs."""
     frame = frame[[name for name in wanted if name in frame]] if wanted and set(wanted) & set(frame) else frame
-    _refuse_infinity(frame)
     size, names = max(30, min(BATCH_ROWS, BATCH_CELLS // max(1, frame.shape[1]))), list(frame)
     for start in range(0, len(frame), size):
         part = frame.iloc[start : start + size]

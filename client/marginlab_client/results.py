@@ -1,6 +1,7 @@
 """Runs, and what is made of them."""
 
 import contextlib
+import csv
 import io
 import time
 from pathlib import Path
@@ -8,10 +9,20 @@ from typing import Any, Self
 
 import pandas as pd
 
-from marginlab_client import frames
+from marginlab_client import frames, uploads
 from marginlab_client.connection import MarginlabError
 from marginlab_client.resource import Job, Plotted, Predicting, Resource, Shared
 from marginlab_client.stream import Stream
+
+PLAIN_CSV: dict[str, Any] = {
+    "encoding": "utf-8",
+    "delimiter": ",",
+    "decimal": ".",
+    "quoting": True,
+    "header": True,
+    "skip_rows": 0,
+    "added": {"prediction": "prediction"},
+}
 
 
 class Run(Job, Predicting):
@@ -45,9 +56,10 @@ class Run(Job, Predicting):
             table.set_index("row") if self.index is None else table.set_axis(self.index[table["row"].to_numpy(int) - 1])
         )
 
-    def predict_dataset(self, dataset: Resource) -> "Prediction":
-        """Label a whole uploaded dataset, as a job."""
-        return Prediction.create(self.connection, {"run": self.id, "dataset": dataset.id}).wait()
+    def predict_dataset(self, dataset: Resource | uploads.Table) -> "Prediction":
+        """Label a whole dataset, file or DataFrame, as a job."""
+        body = {"run": self.id, "dataset": uploads.for_a_model(self.connection, dataset)}
+        return Prediction.create(self.connection, body).wait()
 
     def stream(self, name: str = "") -> Stream:
         """Go on learning from where this online run stopped."""
@@ -64,8 +76,21 @@ class Prediction(Job):
             out.writelines(reply.iter_content(2**20))
 
     def frame(self) -> pd.DataFrame:
-        content = io.BytesIO(self.connection.send("GET", self.path("download/")).content)
-        return pd.read_csv(content, dtype={"prediction": str}, keep_default_na=False, na_values=[""])
+        """The rows that were predicted, with the added columns last."""
+        form = self.fields.get("written") or PLAIN_CSV
+        text = self.connection.send("GET", self.path("download/")).content.decode(form["encoding"])
+        lines = list(io.StringIO(text.removeprefix("\ufeff"), newline=""))[form["skip_rows"] :]
+        if spaced := form["delimiter"] == "spaces":
+            lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
+        dialect = {"delimiter": " " if spaced else form["delimiter"], "quotechar": '"' if form["quoting"] else None}
+        rows = list(csv.reader(lines, skipinitialspace=True, **dialect))
+        names = rows.pop(0) if form["header"] else list(form["added"].values())
+        width = max(map(len, rows))
+        names = [*(f"column {at + 1}" for at in range(width - len(names))), *names][-width:]
+        csv.writer(regular := io.StringIO()).writerows([names, *(row for row in rows if len(row) == width and row[-1])])
+        regular.seek(0)
+        labels = {form["added"]["prediction"]: str}
+        return pd.read_csv(regular, decimal=form["decimal"], dtype=labels, keep_default_na=False, na_values=[""])
 
 
 class Search(Job, Plotted):

@@ -12,6 +12,8 @@ class Stream(Predicting):
         """Send rows in order. Each batch has an idempotency key, so a restart loses or repeats none."""
         features = self.feature_names()
         frame = frames.labelled(frames.as_frame(data, features or None), y, self.target)
+        if features and (unused := [name for name in frame if name not in (*features, self.target)]):
+            warn([f"Ignored {', '.join(f'“{name}”' for name in unused)}: a stream's columns are fixed at its start."])
         for rows in frames.batches(frame, [*features, self.target] if features else None):
             headers = {"Idempotency-Key": uuid.uuid4().hex}
             totals = self.connection.json("POST", self.path("learn/"), {"rows": rows}, safe=True, headers=headers)

@@ -18,7 +18,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     user, run = user_of(request), _run(request, request.POST.get("predict"))
     linger(dataset := datasets.upload(user, request.FILES.get("file"), {}), 1.5)
     dataset.refresh_from_db()
-    if run and dataset.succeeded:
+    if run and dataset.has_rows:
         try:
             linger(prediction := predictions.start(user, {"run": run.pk, "dataset": dataset.pk}))
         except UserError:
@@ -52,14 +52,14 @@ def _show(
     reading: tuple[dict[str, Any] | None, UserError | None] = (None, None),
 ) -> HttpResponse:
     dataset, request = viewer.item, viewer.request
-    context = reading_form.context(dataset, *reading) | {"predict_with": _run(request, request.GET.get("predict"))}
+    run = _run(request, request.GET.get("predict"))
+    context = reading_form.context(dataset, *reading) | {"predict_with": run}
+    context["reread_url"] = f"{viewer.base}reread/" + (f"?predict={run.pk}" if run else "")
     context["dependents"] = deletion.dependents(dataset)
     if dataset.succeeded:
         context |= training_form.context(dataset, values, training_error)
         context["runs"] = access.listing(Run, user_of(request)).filter(dataset=dataset)[:8]
         context["preview_columns"] = dataset.described[: len(dataset.preview[0])]
-    elif not dataset.active:
-        context["first_lines"] = datasets.first_lines(dataset)
     error = training_error or reading[1]
     return viewer.render("dataset.html", context, error.status if error else 200)
 
@@ -96,7 +96,10 @@ def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
         linger(datasets.reread(viewer.item, changes), 1.5)
     except UserError as error:
         return _show(viewer, {}, reading=(changes, error))
-    return redirect(f"{viewer.base}?{QueryDict(request.POST.get('training')).urlencode()}".removesuffix("?"))
+    carried = QueryDict(request.POST.get("training"), mutable=True)
+    if run := _run(request, request.GET.get("predict")):
+        carried["predict"] = str(run.pk)
+    return redirect(f"{viewer.base}?{carried.urlencode()}".removesuffix("?"))
 
 
 def classes(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:

@@ -40,8 +40,8 @@ def test_a_file_s_predictions_equal_those_of_its_rows(lab):
     with pytest.warns(UserWarning, match="“x2”: 12 values missing"):
         expected = run.predict(new)
     found = run.predict_dataset(lab.upload(new)).frame()
-    assert found.prediction.tolist() == expected.prediction.tolist()
-    assert found["prediction (2)"].unique().tolist() == ["'=old"]
+    assert found["prediction (2)"].tolist() == expected.prediction.tolist()
+    assert found.prediction.unique().tolist() == ["'=old"]
     np.testing.assert_allclose(found.confidence, expected.confidence)
 
 

@@ -113,3 +113,35 @@ def test_the_snippet_on_a_run_s_page_repeats_it(server, monkeypatch):
 def test_the_client_needs_neither_django_nor_numba():
     check = "import sys, marginlab_client; sys.exit(bool({'django', 'numba', 'solvers'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check], cwd=ROOT / "client").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("Title\nroom;width;height\n;px;px\n", "{};600;-0,05\n\n"),
+        ("room width  height\n", " {}   600 -0.05\n# a remark\n"),
+        ("room\twidth\theight\n", '"{}\t600\t-0.05\n'),
+    ],
+)
+def test_a_file_with_an_odd_unused_cell_is_predicted_into_a_frame(lab, tmp_path, head, row):
+    (path := tmp_path / "new.csv").write_text(head + "".join(row.format(room) for room in [*range(100, 130), "12b"]))
+    found = lab.upload(data.moons()).train("smo").predict_dataset(path).frame()
+    assert list(found) == ["room", "width", "height", "prediction", "score"] and len(found) == 31
+    assert set(found.prediction) == {"up"} and set(found.height) == {-0.05} and found.score.min() > 0
+
+
+def test_a_frame_with_gaps_infinity_and_an_empty_row_keeps_its_rows(lab):
+    table = data.moons()
+    run = lab.upload(table).train("smo", test_dataset=table[:50])
+    new = pd.DataFrame({"width": [600, None, np.inf], "height": [-0.05, None, None]})
+    with pytest.warns(UserWarning, match="missing"):
+        expected = run.predict(new)
+    assert run.result["test"]["rows"] == 50
+    np.testing.assert_allclose(run.predict_dataset(new).frame().score, expected.score)
+
+
+def test_a_refused_upload_can_be_read_again(lab, tmp_path):
+    (path := tmp_path / "torn.csv").write_text(data.moons().to_csv(index=False) + "1\n2\n")
+    with pytest.raises(MarginlabError, match="2 lines") as refusal:
+        lab.upload(path)
+    assert refusal.value.dataset.reread(skip_bad_lines=True).rows == 200

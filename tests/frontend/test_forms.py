@@ -81,3 +81,9 @@ def test_each_sample_trains_with_one_press(site, name, finish, monkeypatch):
         assert results["least-squares"]["train"]["accuracy"] < results["smo"]["train"]["accuracy"] == 1
     else:
         assert Run.objects.get().score["accuracy"] > 0.9
+
+
+def test_a_mark_with_a_decimal_comma_stays_whole(site, upload, finish):
+    dataset = upload("depth;label\n" + "-99,9;a\n9;b\n-99;a\n1,5;b\n" * 5)
+    site.post(f"{dataset.get_absolute_url()}reread/", {"missing": "NA, -99,9,?"})
+    assert finish(dataset).columns[0]["counts"] == {"-99": 5, "1.5": 5, "9": 5}

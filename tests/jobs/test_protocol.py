@@ -11,7 +11,7 @@ from webapp import files
 from webapp.errors import UserError
 from webapp.jobs import protocol, sweep
 from webapp.models import Job, Run, Secret
-from webapp.services import access, deletion, datasets, runs
+from webapp.services import access, datasets, deletion, runs
 
 
 @pytest.fixture

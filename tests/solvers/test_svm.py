@@ -45,7 +45,7 @@ def plane(columns):
 def test_reaches_libsvm_s_optimum(name, kernel, class_weight):
     X, y = overlapping()
     ours = svm(name, kernel, C=2, class_weight=class_weight).fit(X, y)
-    exact = SVC(C=2, tol=1e-8, class_weight=class_weight, **KERNELS[kernel]).fit(X, y)
+    exact = SVC(C=2, tol=1e-5, class_weight=class_weight, **KERNELS[kernel]).fit(X, y)
     certificate, optimum = ours.certificates_[0], objective(exact, X, kernel)
     assert ours.converged_
     assert objective(ours, X, kernel) == pytest.approx(optimum, rel=1e-4)

@@ -90,8 +90,7 @@ def test_day_and_month_are_not_guessed():
 
 
 def test_no_exported_text_is_a_formula():
-    out = io.BytesIO()
-    export.write_csv([{"=name": pa.array(["=1+1", "@x", "-2+3", " +A1", "-5", "ok"]), "n": pa.array([-1.5] * 6)}], out)
-    table = pd.read_csv(io.BytesIO(out.getvalue()))
+    content = export.as_csv({"=name": ["=1+1", "@x", "-2+3", " +A1", "-5", "ok"], "n": [-1.5] * 6})
+    table = pd.read_csv(io.BytesIO(content))
     assert table["'=name"].tolist() == ["'=1+1", "'@x", "'-2+3", "' +A1", "-5", "ok"]
     assert (table.n == -1.5).all()

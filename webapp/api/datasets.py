@@ -16,7 +16,7 @@ from webapp.tables.columns import Column
 from webapp.tables.options import ReadOptions
 from webapp.tables.reader import Assumed
 
-AS_JSON = ("ignore_lines", "missing", "types")
+AS_JSON = ("ignore_lines", "missing", "missing_in", "types")
 
 
 class Upload(ReadOptions):
@@ -33,6 +33,7 @@ class Dataset(JobItem):
     assumed: Assumed | None
     options: dict[str, Any] = Field(description="The overrides given so far.")
     preview: list[list[str]]
+    sheets: list[str] = Field(description="Those of a workbook, to choose from.")
 
 
 class Datasets(JobResource):
@@ -40,7 +41,11 @@ class Datasets(JobResource):
     queries = {"destroy": set(deletion.Choices.model_fields)}
 
     def details(self, item: models.Dataset) -> dict[str, Any]:
-        return {name: getattr(item, name) for name in ("rows", "target", "columns", "assumed", "options", "preview")}
+        described = {
+            "columns": [column.model_dump() for column in item.described],
+            "assumed": item.assumed and Assumed(**item.assumed).model_dump(),
+        }
+        return described | {name: getattr(item, name) for name in ("rows", "target", "options", "preview", "sheets")}
 
     @extend_schema(request={"multipart/form-data": Upload})
     def create(self, request: Request) -> Response:

@@ -10,19 +10,26 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import JobItem, JobResource
 from webapp.services import predictions
+from webapp.tables.answers import Written
 
 
 class Prediction(JobItem):
     run: UUID | None
     dataset: UUID | None
     counts: dict[str, int]
+    written: Written | None
 
 
 class Predictions(JobResource):
     model, shape = models.Prediction, Prediction
 
     def details(self, item: models.Prediction) -> dict[str, Any]:
-        return {"run": item.model_run_id, "dataset": item.source_id, "counts": dict(item.counts)}
+        return {
+            "run": item.model_run_id,
+            "dataset": item.source_id,
+            "counts": dict(item.counts),
+            "written": item.written,
+        }
 
     @extend_schema(request=predictions.PredictionRequest)
     def create(self, request: Request) -> Response:
@@ -32,5 +39,5 @@ class Predictions(JobResource):
     @extend_schema(responses={(200, "text/csv"): str})
     @action(["get"], detail=True)
     def download(self, request: Request, pk: str) -> FileResponse:
-        """The dataset as CSV, with `prediction` and `score` columns."""
+        """The file as it was sent, with `prediction` and `score` added to each row."""
         return predictions.download(self.own())

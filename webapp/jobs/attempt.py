@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,17 +14,18 @@ from django.db import connection
 
 from solvers.native import threads
 from webapp import files
-from webapp.errors import WrongState
+from webapp.errors import UserError, WrongState, quoted
 from webapp.jobs import desk, protocol
 from webapp.jobs.desk import Desk
 from webapp.models import Dataset, Job
-from webapp.tables import alike, reader
-from webapp.tables.columns import Column
-from webapp.tables.encoding import Feature
+from webapp.tables import formats, reader
+from webapp.tables.formats.source import Source
 from webapp.tables.options import ReadOptions
+from webapp.tables.plans import Plan
 from webapp.tables.table import Table
 
 REPORT_SECONDS = 0.25
+GONE = "What this job works on was deleted or changed before it began. Start it again."
 Input = TypeVar("Input", bound=Job)
 
 
@@ -77,25 +78,44 @@ class Attempt:
     def local_copy(self, name: str) -> Path:
         return self._cleanup.enter_context(files.local_copy(name, self.desk.folder))
 
-    def table(self, dataset: Dataset | None, like: Sequence[Column | Feature] = ()) -> Table:
-        """With `like`, its cells are read as those columns' were."""
+    def table(self, dataset: Dataset | None) -> Table:
+        """A dataset's stored table."""
         dataset = needed(dataset)
-        own = ReadOptions(**dataset.options)
-        options = alike.options_like(like, dataset.described, own)
-        if options.model_dump() == own.model_dump():
-            return Table(str(self.local_copy(dataset.table_path)), dataset.described, dataset.rows_key)
-        path = self.scratch("alike.parquet")
-        return Table(str(path), self.read(dataset, options, path).columns, dataset.rows_key)
+        return Table(str(self.local_copy(dataset.table_path)), dataset.described, dataset.rows_key)
 
-    def read(self, dataset: Dataset, options: ReadOptions, path: Path) -> reader.Description:
-        return reader.read(self.local_copy(dataset.upload_path), options, path, settings.MAX_UPLOAD_BYTES, self.report)
+    def source(self, dataset: Dataset, options: ReadOptions) -> Source:
+        """A dataset's upload, unpacked and decoded."""
+        upload = self.local_copy(dataset.upload_path)
+        return formats.open_upload(upload, options, settings.MAX_UPLOAD_BYTES, self.desk.folder)
+
+    def read_like(self, dataset: Dataset | None, known: Mapping[str, Plan]) -> tuple[Table, reader.Reading]:
+        """Read some columns of a test or prediction file again, by the rules of the training file."""
+        if dataset is None or not dataset.has_rows:
+            raise WrongState(GONE)
+        path = self.scratch("like.parquet")
+        with about(dataset):
+            reading = reader.read(
+                self.source(dataset, dataset.options_as_read), path, lambda share: self.report(0), known
+            )
+        return Table(str(path), reading.description.columns, dataset.rows_key), reading
 
     def allow_training(self, time_limit: float, table: Table) -> None:
         """Past its own limit a solver has as long again to wind up, and encoding and scoring grow with the table."""
         self.desk.allow(2 * time_limit + 20 + table.rows * (1 / 2000 + len(table.columns) / 1e6))
 
 
+@contextlib.contextmanager
+def about(dataset: Dataset) -> Iterator[None]:
+    """Names the file in a refusal, for a job that uses more than one."""
+    try:
+        yield
+    except UserError as error:
+        error.message = f"In {quoted(dataset.name)}: {error.message}"
+        raise
+
+
 def needed(job: Input | None) -> Input:
+    """The finished job that this one works on."""
     if job is None or not job.succeeded:
-        raise WrongState("What this job works on was deleted or changed before it began. Start it again.")
+        raise WrongState(GONE)
     return job

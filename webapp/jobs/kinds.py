@@ -1,20 +1,21 @@
 """The work of each kind of job."""
 
-import codecs
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
-
-import pyarrow as pa
 
 from webapp import files
 from webapp.errors import UserError
 from webapp.figures import catalogue
 from webapp.figures.subject import Subject
-from webapp.jobs.attempt import Attempt, Done, needed
+from webapp.jobs.attempt import Attempt, Done, about, needed
 from webapp.models import Dataset, Fold, Job, Prediction, Run, Search
-from webapp.tables import columns, encoding, export, reader
+from webapp.tables import answers, encoding, reader
+from webapp.tables.formats.source import SheetNeeded
 from webapp.tables.options import ReadOptions
+from webapp.tables.table import Block
+from webapp.tables.tally import value_counts
 from webapp.training import choice, names
 from webapp.training import run as training
 from webapp.training import search as tuning
@@ -22,13 +23,23 @@ from webapp.training.predictor import Predictor
 from webapp.training.settings import RunSettings, SearchSettings
 
 READING_SECONDS = PREDICTING_SECONDS = 3600
+SHOWN_CHARACTERS = 200
 
 
 def read_dataset(dataset: Dataset, attempt: Attempt) -> Done:
     attempt.desk.allow(READING_SECONDS)
     attempt.report(0, "Reading the file")
     table = attempt.scratch("table.parquet")
-    found = attempt.read(dataset, ReadOptions(**dataset.options), table)
+    row = Dataset.objects.filter(pk=dataset.pk, attempt=dataset.attempt)
+    try:
+        source = attempt.source(dataset, ReadOptions(**dataset.options))
+    except SheetNeeded as error:
+        row.update(sheets=error.sheets)
+        raise
+    # Stored at once, since they help most when the reading fails.
+    first_lines = [line[:SHOWN_CHARACTERS] for line in source.first_lines(reader.PREVIEW_ROWS)]
+    row.update(sheets=source.sheets, first_lines=first_lines)
+    found = reader.read(source, table, attempt.report).description
     attempt.keep(dataset.table_path, table)
     attempt.stored_bytes += dataset.upload_bytes
     return Done(found.model_dump(mode="json", exclude={"notes"}) | {"width": len(found.columns)}, found.notes)
@@ -36,7 +47,11 @@ def read_dataset(dataset: Dataset, attempt: Attempt) -> Done:
 
 def train_run(run: Run, attempt: Attempt) -> Done:
     chosen, table = RunSettings(**run.settings), attempt.table(run.dataset)
-    test_table = attempt.table(run.test_dataset, list(table.columns.values())) if chosen.test_dataset else None
+    test_table = None
+    if chosen.test_dataset:
+        attempt.desk.allow(READING_SECONDS)
+        known = {name: table.columns[name].plan() for name in [*(chosen.features or []), chosen.target or ""]}
+        test_table, _ = attempt.read_like(run.test_dataset, known)
     attempt.allow_training(chosen.time_limit, max(table, test_table or table, key=lambda each: each.rows))
     finished = training.execute(table, test_table, chosen, attempt.report)
     attempt.keep(run.model_path, finished.predictor.dump())
@@ -83,35 +98,29 @@ def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
     attempt.report(0, "Predicting")
     predictor = Predictor.load(files.read(needed(prediction.model_run).model_path))
     encoder = predictor.manifest.encoder
-    table = attempt.table(prediction.source, encoder.features)
-    encoder.require(table.columns, "The dataset")
+    table, reading = attempt.read_like(prediction.source, {each.name: each.plan() for each in encoder.features})
     remarks, counts = Counter[tuple[str, str]](), Counter[str]()
 
-    preview: list[tuple[Any, ...]] = []
-
-    def blocks() -> Iterator[dict[str, pa.Array]]:
-        for block in table.blocks(list(table.columns), encoder.width):
-            added = predictor.predict(block, remarks).columns()
-            counts.update(added["prediction"].to_pylist())
-            header = columns.unique_names([*added, *block])  # a column already called "prediction" gives way
-            own = dict(zip(header[len(added) :], block.values(), strict=True))
-            if not preview:
-                shown = list((added | own).items())[: reader.PREVIEW_COLUMNS]
-                preview.extend(
-                    zip(*([name, *values[: reader.PREVIEW_ROWS].to_pylist()] for name, values in shown), strict=True)
-                )
-            yield own | added
+    def predicted() -> Iterator[Block]:
+        assert prediction.source
+        for block in table.blocks(encoder.names, encoder.width):
+            with about(prediction.source):
+                added = predictor.predict(block, remarks).columns()
+            counts.update(value_counts(added["prediction"]))
+            yield added
             attempt.report(counts.total() / table.rows)
 
-    with (path := attempt.scratch("predictions.csv")).open("wb") as out:
-        if (needed(prediction.source).assumed or {}).get("encoding") != "utf-8":
-            out.write(codecs.BOM_UTF8)  # without it, the spreadsheet that wrote the file would misread the answer
-        export.write_csv(blocks(), out)
+    blocks, path = predicted(), attempt.scratch("predictions.csv")
+    first = next(blocks)
+    form = answers.plan(reading, list(first), predictor.sorted_classes)
+    answers.write(reading, form, chain([first], blocks), path)
     attempt.keep(prediction.csv_path, path)
-    return Done(
-        {"preview": preview, "counts": [[label, counts[label]] for label in predictor.sorted_classes]},
-        encoding.sentences(remarks),
-    )
+    own = {
+        "preview": answers.preview(reading, form, first),
+        "written": form.model_dump(),
+        "counts": [[label, counts[label]] for label in predictor.sorted_classes],
+    }
+    return Done(own, answers.notes(reading, form) + encoding.sentences(remarks))
 
 
 KINDS: dict[str, tuple[type[Job], Callable[[Any, Attempt], Done]]] = {

@@ -5,6 +5,8 @@ from django.db import models
 from webapp.models.fields import JSONText
 from webapp.models.job import Job
 from webapp.tables.columns import Column
+from webapp.tables.options import ReadOptions
+from webapp.tables.reader import Assumed
 
 
 class Dataset(Job):
@@ -22,6 +24,9 @@ class Dataset(Job):
     columns = JSONText(default=list)
     assumed = JSONText(null=True)
     preview = JSONText(default=list)
+    sheets = JSONText(default=list)
+    first_lines = JSONText(default=list)
+    """The start of the file as text, to help with one that could not be read."""
 
     @property
     def upload_path(self) -> str:
@@ -35,6 +40,22 @@ class Dataset(Job):
     def rows_key(self) -> str:
         """Equal only where a row number means the same row."""
         return f"{self.pk} {self.revision}" if self.revision else str(self.pk)
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether it can be a test or prediction file, whose types come from the model."""
+        faults = (self.error or {}).get("fields", {})
+        return self.succeeded or (
+            bool(faults) and all(name == "decimal" or name.startswith("types.") for name in faults)
+        )
+
+    @property
+    def options_as_read(self) -> ReadOptions:
+        """With what was guessed filled in, so that another reading finds the rows and names that its page shows."""
+        guessed = (
+            Assumed.model_validate(self.assumed).model_dump(exclude={"format", "decimal"}) if self.succeeded else {}
+        )
+        return ReadOptions(**guessed | self.options)
 
     @property
     def stored_files(self) -> list[str]:

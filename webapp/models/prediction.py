@@ -15,6 +15,8 @@ class Prediction(Job):
     """Pairs of a class and the rows predicted as it."""
     preview = JSONText(default=list)
     """Column names, then the first rows."""
+    written = JSONText(null=True)
+    """The download's dialect; null for plain CSV in UTF-8."""
 
     @property
     def stored_files(self) -> list[str]:

@@ -9,12 +9,15 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from webapp import files, limits
-from webapp.errors import TooLarge, UserError, WrongState, validated
+from webapp.errors import TooLarge, UserError, WrongState, quoted, validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Job
 from webapp.models.job import ACTIVE
 from webapp.services import access, deletion
 from webapp.tables.options import ReadOptions
+
+OF_CELLS = dict.fromkeys(("types", "missing_in"))
+"""Options that correct one column, and leave the rows as they are."""
 
 
 def too_large() -> TooLarge:
@@ -24,7 +27,7 @@ def too_large() -> TooLarge:
 
 def upload(user: User, file: "File[Any] | None", values: dict[str, Any]) -> Dataset:
     if file is None:
-        raise UserError("Attach a CSV file, in the field called file.", field="file")
+        raise UserError("Attach a table, in the field called file.", field="file")
     labels = validated(access.Labels, {"name": values.get("name") or (file.name or "dataset")[:200]})
     options = validated(ReadOptions, {name: value for name, value in values.items() if name != "name"})
     if not file.size:
@@ -53,7 +56,7 @@ def reread(dataset: Dataset, changes: Any) -> Dataset:
         }
     options = validated(ReadOptions, merged).model_dump(mode="json", exclude_defaults=True)
     access.check_room(dataset.owner)
-    same_rows = options | {"types": {}} == dataset.options | {"types": {}}
+    same_rows = options | OF_CELLS == dataset.options | OF_CELLS
     revision = dataset.revision if same_rows else dataset.revision + 1
     earlier = f"{dataset.folder}/{dataset.attempt}"
     with transaction.atomic():
@@ -62,15 +65,24 @@ def reread(dataset: Dataset, changes: Any) -> Dataset:
         blank: dict[str, Any] = {"error": None, "notes": [], "losses": 0, "stored_bytes": dataset.upload_bytes}
         Job.objects.filter(pk=dataset.pk).update(**protocol.fresh_attempt(), **blank)
         Dataset.objects.filter(pk=dataset.pk).update(
-            options=options, revision=revision, rows=None, width=None, target=None, columns=[], preview=[]
+            options=options,
+            revision=revision,
+            rows=None,
+            width=None,
+            target=None,
+            columns=[],
+            preview=[],
+            first_lines=[],
         )
         protocol.submit(dataset)
     files.remove(earlier)
     return Dataset.objects.get(pk=dataset.pk)
 
 
-def first_lines(dataset: Dataset) -> list[str]:
-    """The start of the upload as it stands, to help with a file that could not be read."""
-    with default_storage.open(dataset.upload_path) as stored:
-        start = stored.read(4096).decode(dataset.options.get("encoding", "utf-8"), "replace")
-    return [] if "\0" in start else [line[:200] for line in start.splitlines()[:8]]
+def with_rows(dataset: Dataset) -> Dataset:
+    """The dataset, if it can be a test or prediction file."""
+    if dataset.has_rows:
+        return dataset
+    if dataset.error:
+        raise WrongState(f"{quoted(dataset.name)} could not be read. {dataset.error['message']}")
+    return access.finished(dataset)

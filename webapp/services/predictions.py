@@ -1,5 +1,7 @@
 """Asking a model: for some rows at once, or for a whole file as a job."""
 
+import codecs
+import re
 from collections import Counter
 from typing import Any
 from uuid import UUID
@@ -14,10 +16,18 @@ from webapp import limits
 from webapp.errors import validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Prediction, Run
-from webapp.services import access, results
+from webapp.services import access, datasets, results
 from webapp.tables import encoding, rows
 from webapp.training.predictor import Predictor
 from webapp.training.settings import Request
+
+CHARSETS = {
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "big5hkscs": "big5",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+}
 
 
 class Rows(Request):
@@ -59,8 +69,8 @@ def start(user: User, values: Any) -> Prediction:
     request = validated(PredictionRequest, values)
     run = access.finished(access.owned(Run, user, request.run, "run"))
     dataset = access.owned(Dataset, user, request.dataset, "dataset")
-    encoder = results.subject(run).encoder
-    encoder.require({column.name for column in access.finished(dataset).described}, "The dataset")
+    if datasets.with_rows(dataset).succeeded:
+        results.subject(run).encoder.require(dataset.by_name)
     access.check_room(user, more_bytes=dataset.upload_bytes)
     prediction = Prediction.objects.create(
         owner=user, name=f"Predictions for {dataset}"[:200], model_run=run, source=dataset
@@ -69,11 +79,17 @@ def start(user: User, values: Any) -> Prediction:
     return prediction
 
 
+def _charset(prediction: Prediction) -> str:
+    """The download's encoding, under the name that HTTP has for it."""
+    name = codecs.lookup(prediction.written["encoding"] if prediction.written else "utf-8").name
+    return CHARSETS.get(name) or re.sub(r"^cp(?=125)", "windows-", name)
+
+
 def download(prediction: Prediction) -> FileResponse:
     stored = default_storage.open(access.finished(prediction).csv_path)
     return FileResponse(
         stored,
         as_attachment=True,
         filename=f"{slugify(prediction.name.removesuffix('.csv'), allow_unicode=True) or 'predictions'}.csv",
-        content_type="text/csv; charset=utf-8",
+        content_type=f"text/csv; charset={_charset(prediction)}",
     )

@@ -9,7 +9,7 @@ from solvers import registry
 from webapp.errors import validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Fold, Run, Search
-from webapp.services import access
+from webapp.services import access, datasets
 from webapp.training import names, search, task
 from webapp.training.settings import Name, RunSettings, SearchSettings, build_solver
 
@@ -27,11 +27,9 @@ class SearchRequest(SearchSettings):
 def _resolved(user: User, request: Settings) -> tuple[Settings, dict[str, Any]]:
     """The checked settings, and the fields that a run and a search share."""
     dataset = access.finished(access.owned(Dataset, user, request.dataset, "dataset"))
-    test = (
-        access.finished(access.owned(Dataset, user, request.test_dataset, "test_dataset"))
-        if request.test_dataset
-        else None
-    )
+    test = None
+    if request.test_dataset:
+        test = datasets.with_rows(access.owned(Dataset, user, request.test_dataset, "test_dataset"))
     settings = task.resolve(request, dataset.described, dataset.target or "", test.described if test else None)
     return settings, {"owner": user, "dataset": dataset, "test_dataset": test, "solver": settings.solver}
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from webapp.errors import NotFound, UserError, WrongState, validated
+from webapp.errors import NotFound, UserError, WrongState, listed, validated
 from webapp.figures import learning
 from webapp.figures.style import Figure
 from webapp.models import Run, Stream
@@ -68,7 +68,8 @@ def learn(stream: Stream, values: Any, idempotency_key: str | None) -> tuple[Str
                 raise WrongState("This Idempotency-Key was used for other rows. Give each batch its own key.")
             return locked, ["This batch had already been learned."]
         first = not locked.model
-        learned = live.learn(_begin(locked, batch) if first else _predictor(locked), batch)
+        predictor, notes = _begin(locked, batch) if first else (_predictor(locked), [])
+        learned = live.learn(predictor, batch)
         curve = Curve.model_validate(locked.curve)
         curve.add(learned.labels, learned.predicted)
         _store(locked, learned.predictor)
@@ -79,17 +80,18 @@ def learn(stream: Stream, values: Any, idempotency_key: str | None) -> tuple[Str
         if key:
             locked.receipts.create(key=key, batch=locked.batches, fingerprint=fingerprint)
             locked.receipts.filter(batch__lte=locked.batches - RECEIPTS_KEPT).delete()
-    settings = StreamSettings(**locked.settings)
-    return locked, learned.notes + (
-        live.first_batch_notes(settings, learned.predictor.manifest.encoder, batch) if first else []
-    )
+    explained = batch[0].keys() if first else set[str]()
+    if unused := live.unused_columns(learned.predictor, batch) - explained:
+        notes.append(f"Ignored {listed(sorted(unused))}: a stream's columns are fixed at its start.")
+    return locked, learned.notes + notes
 
 
-def _begin(stream: Stream, batch: list[dict[str, Any]]) -> Predictor:
+def _begin(stream: Stream, batch: list[dict[str, Any]]) -> tuple[Predictor, list[str]]:
     settings = StreamSettings(**stream.settings)
-    predictor = live.start(settings, live.estimated_encoder(settings, batch))
+    encoder, notes = live.estimated_encoder(settings, batch)
+    predictor = live.start(settings, encoder)
     access.check_room(stream.owner, jobs=0, more_bytes=len(predictor.dump()))
-    return predictor
+    return predictor, notes
 
 
 def _predictor(stream: Stream) -> Predictor:

@@ -1,6 +1,7 @@
 """Reads a table's cells as text, in blocks, with strict widths."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,10 +11,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from webapp import limits
-from webapp.errors import Unreadable
-from webapp.tables import libsvm, records
-from webapp.tables.layout import Layout, wrong_width
-from webapp.tables.options import LIBSVM, SPACES
+from webapp.errors import Unreadable, counted
+from webapp.tables import layout, records
+from webapp.tables.bad_lines import BadLines
+from webapp.tables.formats.source import Source
+from webapp.tables.layout import Role
+from webapp.tables.options import SPACES
+from webapp.tables.records import Dialect, Record
 
 BLOCK_BYTES_A_COLUMN = 32_000
 
@@ -23,69 +27,90 @@ class Untidy(Exception):
 
 
 class Cells:
-    def __init__(self, path: Path, layout: Layout, ignore: list[int], scratch: Path) -> None:
-        self.path, self.layout, self.ignore, self._scratch = path, layout, ignore, scratch
-        self._tidied: Path | None = None
+    def __init__(self, source: Source, scratch: Path) -> None:
+        self.source, self._scratch = source, scratch
+        self.layout = layout.detect(self._lines, source.options)
+        self.notes: list[str] = []
+        """On the lines among the rows that were left out."""
+        self._tidied = False
 
     def blocks(self) -> Iterator[list[pa.Array]]:
-        """Each block is one array of text for each column."""
-        layout = self.layout
-        if layout.delimiter == LIBSVM:
-            yield from libsvm.blocks(self.path, layout.names, layout.skip_rows, self.ignore)
-        elif self._tidied:
-            yield from self._read(self._tidied, ",", 0)
-        elif layout.delimiter == SPACES or self.ignore:
+        """Each block is one array of text for each column, and has at least one row."""
+        if self._tidied:
+            return self._read(self._scratch, Dialect(","), 0)
+        if self.layout.dialect.delimiter == SPACES or self.source.options.ignore_lines:
             raise Untidy
-        else:
-            yield from self._read(self.path, layout.delimiter, layout.lines_above_data)
+        start = sum(len(line.encode()) for line in islice(self._lines(), self.layout.lines_above_data))
+        return self._read(self.source.path, self.layout.dialect, start)
+
+    def records(self) -> Iterator[tuple[Role, Record]]:
+        """The whole file, in order. The records whose role is `ROW` are the rows of `blocks`."""
+        shape = self.layout
+        for record in records.split(self._lines(), shape.dialect, shape.skip_rows, self.source.options.ignore_lines):
+            yield shape.role(record), record
 
     def tidy(self) -> None:
-        """Rewrite the rows as regular CSV, or name the line that stands in the way."""
+        """Rewrite the rows as regular CSV, or name the lines that stand in the way."""
         if self._tidied:
             raise Unreadable("The file's rows could not be told apart. Check its separator and quotes.")
-        self._tidied, width = self._scratch, len(self.layout.names)
-        with self._tidied.open("w", encoding="utf-8", newline="") as out:
-            writer = csv.writer(out, lineterminator="\n")
-            for record in self._records():
-                cells = record.cells + [""] * (len(record.cells) == width - 1 and self._may_lack_last())
-                if len(cells) < width or any(cells[width:]):
-                    raise wrong_width(record, width)
-                writer.writerow(cells[:width])
+        width, bad, left_out = len(self.layout.names), BadLines(), Counter[Role]()
+        with self._scratch.open("w", encoding="utf-8", newline="") as out:
+            writer = csv.writer(out)
+            for role, record in self.records():
+                if role is Role.ROW:
+                    writer.writerow(record.cells if len(record.cells) == width else [*record.cells, ""][:width])
+                elif role is Role.BAD:
+                    bad.add(record.line, record.text, record.fault or layout.wrong_width(record, width))
+                else:
+                    left_out[role] += 1
+        self._tidied, self.notes = True, bad.settle(self.source.options)
+        if left_out[Role.COMMENT]:
+            self.notes.append(f"Skipped {counted(left_out[Role.COMMENT], 'comment line')}, marked with #.")
+        if left_out[Role.REPEAT]:
+            self.notes.append(f"Skipped {counted(left_out[Role.REPEAT], 'line')} where the header is repeated.")
 
-    def line_of(self, row: int) -> int:
-        """The line on which a data row, counted from 0, begins."""
-        return next(islice(self._records(), row, None)).line
+    def lines_of(self, rows: list[int]) -> list[int]:
+        """The line on which each of some rows, counted from 0, begins."""
+        lines = (record.line for role, record in self.records() if role is Role.ROW)
+        found = {row: line for row, line in enumerate(islice(lines, max(rows) + 1)) if row in rows}
+        return [found[row] for row in rows]
 
-    def _may_lack_last(self) -> bool:
-        return self.layout.header and not self.layout.names[-1]
+    def _lines(self) -> Iterator[str]:
+        with self.source.path.open(encoding="utf-8", newline="") as text:
+            yield from text
 
-    def _records(self) -> Iterator[records.Record]:
-        delimiter = SPACES if self.layout.delimiter == LIBSVM else self.layout.delimiter
-        with self.path.open(encoding="utf-8") as text:
-            yield from records.split(text, delimiter, self.layout.lines_above_data, self.ignore)
-
-    def _read(self, path: Path, delimiter: str, skip: int) -> Iterator[list[pa.Array]]:
+    def _read(self, path: Path, dialect: Dialect, start: int) -> Iterator[list[pa.Array]]:
         names = [str(at) for at in range(len(self.layout.names))]
         block_size = min(32 * limits.MB, max(3 * limits.LINE_BYTES, BLOCK_BYTES_A_COLUMN * len(names)))
-        with path.open("rb") as text:
-            start = sum(map(len, islice(text, skip)))
-            quoted = any(b'"' in block for block in iter(lambda: text.read(limits.MB), b""))
         if start == path.stat().st_size:
             return
+        with path.open("rb") as text:
+            text.seek(start)
+            quoted = dialect.quoting and any(b'"' in block for block in iter(lambda: text.read(limits.MB), b""))
         try:
             with pa.memory_map(str(path)) as source:
                 source.seek(start)
                 for batch in pyarrow.csv.open_csv(
                     source,
                     pyarrow.csv.ReadOptions(column_names=names, block_size=block_size),
-                    pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
+                    pyarrow.csv.ParseOptions(
+                        delimiter=dialect.delimiter, quote_char='"' if quoted else False, newlines_in_values=quoted
+                    ),
                     pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
                 ):
-                    if not self._tidied and any(_doubtful(column, quoted) for column in batch.columns):
+                    if not self._tidied and self._needs_judging(batch.columns, quoted):
                         raise Untidy
-                    yield _without_blank_rows(batch.columns)
+                    if len((block := _without_blank_rows(batch.columns))[0]):
+                        yield block
         except pa.ArrowInvalid:
             raise Untidy from None
+
+    def _needs_judging(self, columns: list[pa.Array], quoted: bool) -> bool:
+        if any(_doubtful(column, quoted) for column in columns):
+            return True
+        if self.layout.has_comments and pc.starts_with(pc.utf8_ltrim_whitespace(columns[0]), "#").true_count:
+            return True
+        return self.layout.may_repeat and _matches(columns, self.layout.headings[0].cells) is not None
 
 
 def _doubtful(column: pa.Array, quoted: bool) -> bool:
@@ -93,13 +118,21 @@ def _doubtful(column: pa.Array, quoted: bool) -> bool:
     if column.nbytes > limits.CELL_CHARACTERS and pc.max(pc.binary_length(column)).as_py() > limits.CELL_CHARACTERS:
         return True
     content = column.buffers()[2].to_pybytes() if quoted else b""
-    return b"\n" in content or (b'"' in content and pc.match_substring_regex(column, '^ +"').true_count > 0)
+    if b"\n" in content or b"\r" in content:
+        return True
+    return b'"' in content and pc.match_substring_regex(column, '^ +"').true_count > 0
+
+
+def _matches(columns: list[pa.Array], cells: list[str]) -> pa.Array | None:
+    """Which rows have these cells, once trimmed; None if none does, which the first column mostly settles."""
+    same = pa.scalar(True)
+    for column, cell in zip(columns, cells, strict=False):
+        same = pc.and_(same, pc.equal(pc.utf8_trim_whitespace(column), cell))
+        if not same.true_count:
+            return None
+    return same
 
 
 def _without_blank_rows(columns: list[pa.Array]) -> list[pa.Array]:
-    blank = pa.scalar(True)
-    for column in columns:
-        blank = pc.and_(blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
-        if not blank.true_count:
-            return columns
-    return [column.filter(pc.invert(blank)) for column in columns]
+    blank = _matches(columns, [""] * len(columns))
+    return columns if blank is None else [column.filter(pc.invert(blank)) for column in columns]

@@ -5,21 +5,24 @@ from collections import Counter
 
 import numpy as np
 import pyarrow as pa
-from pydantic import BaseModel
+import pyarrow.compute as pc
 
 from webapp.errors import listed, quoted
-from webapp.tables import dates, spelling
-from webapp.tables.options import MISSING, ColumnType, ReadOptions
+from webapp.tables import dates, numbers, spelling
+from webapp.tables.notation import Notation
+from webapp.tables.options import ColumnType, ReadOptions
+from webapp.tables.plans import Plan
 from webapp.tables.tally import LISTED_VALUES, Tally
 
 BARS = 16
 IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|key|no|nr|unnamed: 0)\.?$)|[a-z]I[Dd]$")
 MAYBE_IDENTIFIER = re.compile(r"(id|number|[\W_](no|nr|key|code))\.?$", re.IGNORECASE)
+NINES = re.compile(r"-?9{2,}(\.9+)?|-9(\.9+)?")
 SURE_TARGETS = {"target", "label", "labels"}
 LIKELY_TARGETS = {"outcome", "diagnosis", "species", "survived", "churn", "result", "variety"}
 
 
-class Column(BaseModel):
+class Column(Notation):
     name: str
     type: ColumnType
     missing: int
@@ -34,16 +37,29 @@ class Column(BaseModel):
     """Why the column is not a feature unless asked for."""
     spellings: dict[str, str] = {}
     """Other spellings, and the value that each is read as."""
-    marks: list[str] = MISSING
-    """What counted as missing, besides a blank."""
+    maybe_missing: str | None = None
+    """A value that was read as it stands, but may be meant as a mark of a missing one."""
     fold_case: bool | None = None
-    decimal: str | None = None
     date_format: str | None = None
 
     @property
     def values(self) -> list[str]:
         """The counted values in sorted order, which is the order of classes."""
         return spelling.in_order(self.counts or {})
+
+    def respelled(self, values: pa.Array) -> pa.Array:
+        """Some of its values, each in its usual spelling."""
+        if not self.spellings:
+            return values
+        usual = pa.array(list(self.spellings.values())).take(pc.index_in(values, pa.array(list(self.spellings))))
+        return pc.coalesce(usual, values)
+
+    def plan(self) -> Plan:
+        """How to read the same column in another file."""
+        if self.type != "number":
+            return Plan(type="text", marks=self.marks)
+        flag = self.whole and {self.minimum, self.maximum} <= {0, 1}
+        return Plan(type="number", flag=flag, **self.notation())
 
 
 def unique_names(names: list[str]) -> list[str]:
@@ -62,15 +78,19 @@ def describe(
     name: str, unnamed: bool, tally: Tally, sample: pa.Array, options: ReadOptions
 ) -> tuple[Column, list[str]]:
     """The column, and what the user should be told about it. `unnamed` marks a column of row names."""
-    column = Column(name=name, type=tally.plan.type, missing=tally.missing, decimal=tally.plan.decimal)
-    column.marks = options.missing
-    counts, filled = tally.counts, tally.rows - tally.missing
-    notes = [tally.plan.note] if tally.plan.note else []
+    column = Column(name=name, type=tally.plan.type, missing=tally.missing, **tally.plan.notation())
+    counts, filled = tally.counts(), tally.rows - tally.missing
+    notes = []
     if column.type == "number" and filled:
         column.minimum, column.maximum, column.whole = float(tally.least), float(tally.most), tally.whole
         span = tally.most / 2 - tally.least / 2 or 1.0
         bars = ((tally.sample / 2 - tally.least / 2) / span * BARS).astype(int).clip(0, BARS - 1)
         column.histogram = (np.bincount(bars, minlength=BARS) * filled // len(bars)).tolist()
+        if (far := _far_off_value(tally)) is not None:
+            column.maybe_missing = numbers.label(far).replace(".", column.decimal or ".")
+            notes.append(
+                f"In {quoted(name)}, {column.maybe_missing} lies far from the other values. It may stand for missing."
+            )
     elif column.type == "date":
         column.date_format = dates.format_of(sample)
     elif column.type == "category":
@@ -78,6 +98,8 @@ def describe(
             column.type = "text"
         elif counts is not None:
             notes += _merge_spellings(column, counts, options.fold_case)
+        if "NA" in options.missing and "NA" not in column.marks:
+            notes += _settle_na(column, counts)
     if counts is not None:
         column.distinct = len(counts)
         if len(counts) <= LISTED_VALUES:
@@ -86,6 +108,31 @@ def describe(
             column.histogram = [count for _, count in counts.most_common(BARS)]
     column.left_out = _reason_to_leave_out(column, unnamed, tally)
     return column, notes
+
+
+def _far_off_value(tally: Tally) -> float | None:
+    """An extreme that recurs far from the rest. For a run of nines, the usual code, a smaller gap is enough."""
+    for value in (float(tally.least), float(tally.most)):
+        rest = tally.sample[np.abs(tally.sample / 2 - value / 2) > abs(value) / 200]
+        if len(rest) < len(tally.sample) / 4 or not len(rest):
+            continue
+        least, most = float(rest.min()), float(rest.max())
+        gap, span = max(least - value, value - most), most - least
+        if NINES.fullmatch(numbers.label(value)):
+            if span and (gap > span / 5 or value < 0 <= least):
+                return value
+        elif gap > 5 * span and np.count_nonzero(tally.sample == value) > 2 and len(np.unique(rest)) > 4:
+            return value
+    return None
+
+
+def _settle_na(column: Column, counts: Counter[str] | None) -> list[str]:
+    """The column's values are codes like NA. If it has no NA after all, a later one is missing as usual."""
+    if counts is not None and "NA" not in counts:
+        column.marks = ["NA", *column.marks]
+        return []
+    column.maybe_missing = "NA"
+    return [f"In {quoted(column.name)}, “NA” is read as a value, since the others are codes like it."]
 
 
 def _merge_spellings(column: Column, counts: Counter[str], fold_case: bool | None) -> list[str]:

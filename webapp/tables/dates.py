@@ -5,6 +5,8 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from webapp.tables import units
+
 _DAY = (
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})|\d{4}年\d{1,2}月\d{1,2}日"
     r"|\d{1,2}[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d{1,2}, \d{4}"
@@ -40,7 +42,5 @@ def days(cells: pa.Array, layout: str) -> pa.Array:
     midnight = pc.strptime(pc.struct_field(parts, "day"), layout, "s", error_is_null=True)
     midnight = pc.if_else(pc.greater(pc.year(midnight), 999), midnight, None)
     hour, minute = (pc.cast(pc.utf8_lpad(pc.struct_field(parts, name), 1, "0"), "f8") for name in ("hour", "minute"))
-    half = pc.utf8_lower(pc.struct_field(parts, "half"))
-    clock = pc.if_else(pc.and_(pc.equal(hour, 12), pc.not_equal(half, "")), 0.0, hour)
-    minutes = pc.add(pc.multiply(pc.if_else(pc.equal(half, "pm"), pc.add(clock, 12), clock), 60), minute)
+    minutes = pc.add(pc.multiply(units.on_the_24_hour_clock(hour, pc.struct_field(parts, "half")), 60), minute)
     return pc.divide(pc.add(pc.cast(pc.cast(midnight, "i8"), "f8"), pc.multiply(minutes, 60)), 86400)

@@ -13,8 +13,11 @@ from pydantic import BaseModel, Field
 from solvers.models import Array
 from webapp import limits
 from webapp.errors import TooLarge, UserError, counted, listed, quoted
-from webapp.tables import dates, numbers, plans, spelling
+from webapp.tables import dates, marks, numbers, spelling
+from webapp.tables.columns import Column
+from webapp.tables.notation import Notation
 from webapp.tables.options import MISSING
+from webapp.tables.plans import Plan
 from webapp.tables.tally import value_counts
 
 Scaling = Literal["standard", "minmax", "none"]
@@ -25,7 +28,7 @@ Remarks = Counter[tuple[str, str]]
 """Cells that needed a rule, by column and by what was done with them."""
 
 
-class NumberFeature(BaseModel):
+class NumberFeature(Notation):
     """Encoded as (value - centre) / scale, with `fill` for a missing value."""
 
     type: Literal["number"] = "number"
@@ -33,14 +36,21 @@ class NumberFeature(BaseModel):
     fill: float
     centre: float = 0.0
     scale: float = 1.0
-    marks: list[str] = MISSING
-    decimal: str | None = None
     date_format: str | None = None
     """If set, values are dates, counted in days since 1970."""
 
     @property
     def labels(self) -> list[str]:
         return [self.name]
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether it is encoded as a column of 0s and 1s would be."""
+        return 0 <= self.fill <= 1 and (self.centre, self.scale) in ((0, 1), (0.5, 0.5), (self.fill, 1))
+
+    def plan(self) -> Plan:
+        """How to read its column in another file."""
+        return Plan(type="text" if self.date_format else "number", flag=self.is_flag, **self.notation())
 
     def fitted(self, values: pa.Array, scaling: Scaling) -> Self:
         known = self.read(values)
@@ -60,20 +70,26 @@ class NumberFeature(BaseModel):
     def read(self, values: pa.Array) -> Array:
         """In the file's units, with NaN where missing."""
         if pa.types.is_string(values.type):
-            cells = plans.present(values, self.marks + numbers.DASHES)
-            values = dates.days(cells, self.date_format) if self.date_format else numbers.parse(cells, self.decimal)
-            if values.null_count > cells.null_count:
-                wrong = cells.filter(pc.and_(values.is_null(), cells.is_valid()))[0].as_py()
-                expected = f"dates like {self.date_format}" if self.date_format else "numbers"
-                raise UserError(f"The column {quoted(self.name)} should hold {expected}, but has {quoted(wrong)}.")
-        result = numbers.floats(values)
-        if sentinels := [mark for mark in self.marks if numbers.is_number(mark)] if self.marks != MISSING else []:
-            result = np.where(
-                np.isin(result, numbers.floats(numbers.parse(pa.array(sentinels), self.decimal))), np.nan, result
-            )
+            values = self._parsed(values)
+        result = numbers.floats(self.without_codes(values))
+        if np.isinf(result).any():
+            result = np.where(np.isinf(result), np.nan, result)
         if (result > LARGEST).any() or (result < -LARGEST).any():
             raise UserError(f"The column {quoted(self.name)} has a value beyond ±{LARGEST:g}. Use a larger unit.")
         return result
+
+    def _parsed(self, cells: pa.Array) -> pa.Array:
+        if self.date_format:
+            cells = marks.present(cells, self.marks + marks.AMONG_NUMBERS)
+            values = dates.days(cells, self.date_format)
+            strays = pc.indices_nonzero(pc.and_(values.is_null(), cells.is_valid()))
+        else:
+            values, strays = self.parse(cells, self.is_flag)
+        if len(strays) and not self.words_are_missing:
+            expected = f"dates like {self.date_format}" if self.date_format else "numbers"
+            wrong = quoted(cells[strays[0].as_py()].as_py())
+            raise UserError(f"The column {quoted(self.name)} should hold {expected}, but has {wrong}.")
+        return values
 
     def write(self, values: pa.Array, out: Array, remarks: Remarks) -> None:
         known = self.read(values)
@@ -98,6 +114,10 @@ class CategoryFeature(BaseModel):
     def labels(self) -> list[str]:
         values = self.categories + ["(other)"] * self.other + ["(missing)"] * self.missing
         return [f"{self.name} = {value}" for value in values]
+
+    def plan(self) -> Plan:
+        """How to read its column in another file."""
+        return Plan(type="text", marks=self.marks)
 
     @cached_property
     def vocabulary(self) -> spelling.Vocabulary:
@@ -129,17 +149,27 @@ class CategoryFeature(BaseModel):
         out[positions[positions >= 0], np.flatnonzero(positions >= 0)] = 1
 
 
-def locate(values: pa.Array, vocabulary: spelling.Vocabulary, marks: list[str] = MISSING) -> tuple[Array, list[str]]:
+def locate(values: pa.Array, vocabulary: spelling.Vocabulary, missing: list[str] = MISSING) -> tuple[Array, list[str]]:
     """Each value's position in the vocabulary, -1 if unknown and -2 if missing; and the unknown values."""
     coded = values.dictionary_encode()
     distinct = [value if isinstance(value, str) else numbers.label(value) for value in coded.dictionary.to_pylist()]
     found = [vocabulary.find(value) for value in distinct]
-    found = [-2 if at < 0 and value.strip() in ("", *marks) else at for value, at in zip(distinct, found, strict=True)]
+    found = [
+        -2 if at < 0 and marks.is_absent(value.strip(), missing) else at
+        for value, at in zip(distinct, found, strict=True)
+    ]
     positions = np.array([*found, -2], np.int32)[coded.indices.fill_null(len(found)).to_numpy()]
     return positions, [value for value, at in zip(distinct, found, strict=True) if at == -1]
 
 
 Feature = Annotated[NumberFeature | CategoryFeature, Field(discriminator="type")]
+
+
+def blank_feature(column: Column) -> Feature:
+    """A feature that reads cells as the column did, and has yet to be fitted."""
+    if column.type == "number" or column.date_format:
+        return NumberFeature(name=column.name, fill=0, date_format=column.date_format, **column.notation())
+    return CategoryFeature(name=column.name, categories=[], marks=column.marks, fold_case=column.fold_case)
 
 
 class Encoder(BaseModel):
@@ -180,9 +210,9 @@ class Encoder(BaseModel):
             centre[at], scale[at] = feature.centre, feature.scale
         return centre, scale
 
-    def require(self, present: Container[str], source: str) -> None:
+    def require(self, present: Container[str]) -> None:
         if absent := [name for name in self.names if name not in present]:
-            raise UserError(f"{source} lacks the column {listed(absent)}, which the model needs. Add it.")
+            raise UserError(f"The dataset lacks the column {listed(absent)}, which the model needs. Add it.")
 
     def encode(self, block: Mapping[str, pa.Array], remarks: Remarks) -> Array:
         out = np.zeros((self.width, len(block[self.features[0].name])))

@@ -5,11 +5,14 @@ from collections import Counter
 from itertools import pairwise
 
 from webapp.errors import Unreadable, counted
-from webapp.tables import dates, numbers
+from webapp.tables import dates, marks, numbers
+from webapp.tables.likeness import Likeness, is_measure
 from webapp.tables.options import ReadOptions
 from webapp.tables.records import Record
 
 LOOKED_AT = 40
+MOST_FURTHER_ROWS = 4
+RULE = re.compile(r"[-–—=:+ ]*")
 
 
 def is_header(first: Record, rest: list[Record], width: int, options: ReadOptions, sure: bool = False) -> bool:
@@ -17,17 +20,17 @@ def is_header(first: Record, rest: list[Record], width: int, options: ReadOption
     body = [row.cells for row in rest if len(row.cells) == width and row.cells != first.cells]
     if len(first.cells) == width - 1 or not body:
         return not all(numbers.is_number(cell) for cell in first.cells if cell)
-    absent = {"", *options.missing, *numbers.DASHES}
+    absent = {*options.missing, *marks.AMONG_NUMBERS}
     words_over_numbers, numbers_over_numbers, recurs = 0, [], []
     for name, column in zip(first.cells, zip(*body, strict=True), strict=False):
-        values = [cell for cell in column if cell not in absent]
-        if not values or name in absent:
+        values = [cell for cell in column if not marks.is_absent(cell, absent)]
+        if not values or marks.is_absent(name, absent):
             continue
-        if sum(map(_is_measure, values[:LOOKED_AT])) < 0.75 * len(values[:LOOKED_AT]):
+        if sum(map(is_measure, values[:LOOKED_AT])) < 0.75 * len(values[:LOOKED_AT]):
             spellings = Counter(value.casefold() for value in values)
             if len(spellings) <= len(values) / 2 or name.casefold() in spellings:
                 recurs.append(name.casefold() in spellings)
-        elif _is_measure(name):
+        elif numbers.is_number(name) or (is_measure(name) and _shape(name) in map(_shape, values)):
             numbers_over_numbers.append((name, values))
         elif name in values:
             recurs.append(True)
@@ -36,15 +39,33 @@ def is_header(first: Record, rest: list[Record], width: int, options: ReadOption
     if words_over_numbers > len(numbers_over_numbers) and sum(recurs) <= words_over_numbers:
         return True
     if not numbers_over_numbers:
-        return not sure and sum(recurs) <= 2 * (len(recurs) - sum(recurs))
+        common = sum(row.cells == first.cells for row in rest) > max(1, len(rest) / 4)
+        return not sure and not common and sum(recurs) <= 2 * (len(recurs) - sum(recurs))
     if any(recurs):
         return False
     whole = all(name.isdecimal() for name, _ in numbers_over_numbers)
     return _name_columns(numbers_over_numbers) or (whole and words_over_numbers >= len(numbers_over_numbers))
 
 
-def _is_measure(cell: str) -> bool:
-    return numbers.is_number(cell) or dates.is_date(cell)
+def _shape(cell: str) -> str:
+    """What is left of a date or a quantity without its digits. The name 10k above plain numbers is a word."""
+    return re.sub(r"[\d\s.,]", "", cell) if not dates.is_date(cell) else "date"
+
+
+def further_rows(rows: list[Record], width: int, options: ReadOptions) -> int:
+    """How many of the rows under a row of names are unlike their columns: units, questions, types or a ruled line."""
+    if options.skip_under_header is not None:
+        return options.skip_under_header
+    sure = rows[MOST_FURTHER_ROWS:] if len(rows) >= 4 * MOST_FURTHER_ROWS else None
+    for at, row in enumerate(rows[: min(MOST_FURTHER_ROWS, len(rows) - 1)]):
+        data = [each.cells for each in sure or rows[at + 1 :] if len(each.cells) == width]
+        like, unlike = Likeness(data, options.missing).votes(row.cells)
+        filled = [cell for cell in row.cells if cell]
+        # One new value among others that say nothing, such as a rare class beside free text, is no evidence.
+        enough = unlike > 1 or (unlike == 1 and (len(filled) == 1 or at > 0 or any(cell[0] in "([" for cell in filled)))
+        if not (RULE.fullmatch("".join(filled)) or (enough and unlike >= 4 * like)):
+            return at
+    return max(0, min(MOST_FURTHER_ROWS, len(rows) - 1))
 
 
 def _name_columns(columns: list[tuple[str, list[str]]]) -> bool:
@@ -70,9 +91,19 @@ def _stands_apart(name: float, cells: list[str]) -> bool:
     return len(values) > 2 and not min(values) - reach <= name <= max(values) + reach
 
 
-def column_names(header: Record, rest: list[Record], width: int, quoted_first: bool) -> list[str]:
-    """One name for each cell of a row. `quoted_first` says that the rows begin with a quoted cell."""
-    names = header.cells
+def column_names(header: Record, further: list[Record], rest: list[Record], width: int) -> list[str]:
+    """One name for each cell of a row. One that is blank or shared is completed from the header's further rows."""
+    names = _own_names(header, rest, width)
+    uses = Counter(names)
+    below = [row.cells for row in further if len(row.cells) == width and not RULE.fullmatch("".join(row.cells))]
+    return [
+        name if name and uses[name] == 1 else " ".join(filter(None, [name, *(cells[at] for cells in below)]))
+        for at, name in enumerate(names)
+    ]
+
+
+def _own_names(header: Record, rest: list[Record], width: int) -> list[str]:
+    names, quoted_first = header.cells, bool(rest) and rest[0].text.startswith('"')
     if len(names) == width - 1:
         ends = [row.cells[-1] for row in rest if len(row.cells) == width]
         if not any(ends):

@@ -1,129 +1,194 @@
-"""Works out a file's separator, where its table starts, and whether that has a header."""
+"""Works out a file's separator, where its table starts, its header, and what each line of it is."""
 
-import contextlib
 import re
-from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
+from enum import Enum, auto
+from functools import cached_property
 
-from webapp import limits
-from webapp.errors import TooLarge, Unreadable, counted
-from webapp.tables import libsvm, numbers, records
-from webapp.tables.header import column_names, is_header
-from webapp.tables.options import LIBSVM, SPACES, ReadOptions
-from webapp.tables.records import Record
+from webapp.errors import Unreadable, counted
+from webapp.tables import header, marks, numbers, records, separator
+from webapp.tables.formats.source import require_shape
+from webapp.tables.likeness import Likeness
+from webapp.tables.options import ReadOptions
+from webapp.tables.records import Dialect, Record
 
-DELIMITERS = ["\t", ";", "|", ","]  # in a tie the earlier wins: a comma may be a decimal mark
-SAMPLE_LINES, SAMPLE_CHARACTERS = 1000, 50_000
+FEWEST_LINES, MOST_LINES, SAMPLE_CHARACTERS = 40, 1000, 50_000
+MOST_LINES_ABOVE = 10_000
+SEP_LINE = re.compile(r'"?sep=([\t!#-~])"?[\s,;]*', re.IGNORECASE)
+
+
+class Role(Enum):
+    ROW = auto()
+    HEADER = auto()
+    ASIDE = auto()
+    """A title, a further row of the header, a blank line, or one that the user has had ignored."""
+    COMMENT = auto()
+    REPEAT = auto()
+    BAD = auto()
 
 
 @dataclass(frozen=True)
 class Layout:
-    delimiter: str
+    dialect: Dialect
     skip_rows: int
-    header: bool
+    headings: list[Record]
+    """The row of names, then any further rows of the header. Empty if the table has none."""
     names: list[str]
     """One for each cell of a row; empty where the file gives none."""
-    lines_above_data: int
-    row_names: bool = False
-    """Whether the header was one name short, and so was taken to begin at the second column."""
+    likeness: Likeness
+    has_comments: bool
+    """Whether a line that begins with # may be a comment."""
+    may_repeat: bool
+    """Whether a row that equals the header is a repeat of it."""
+
+    @cached_property
+    def lines_above_data(self) -> int:
+        if not self.headings:
+            return self.skip_rows
+        last = self.headings[-1]
+        return last.line + len(re.findall(r"\r\n|\r|\n", last.text.rstrip("\r\n")))
+
+    @property
+    def row_names(self) -> bool:
+        """Whether the header was one name short, and so was taken to begin at the second column."""
+        return bool(self.headings) and len(self.headings[0].cells) < len(self.names) and not self.names[0]
+
+    def role(self, record: Record) -> Role:
+        cells, width = record.cells, len(self.names)
+        if record.line <= self.lines_above_data:
+            return Role.HEADER if self.headings and record.line == self.headings[0].line else Role.ASIDE
+        if not (any(cells) or record.fault):
+            return Role.ASIDE
+        if self.has_comments and _is_marked(record) and _is_comment(record, width, self.likeness):
+            return Role.COMMENT
+        if self.may_repeat and cells in self._heading_cells:
+            return Role.REPEAT
+        if len(cells) == width or (len(cells) > width and not any(cells[width:])):
+            return Role.ROW
+        lacks_an_empty_last = cells and len(cells) == width - 1 and self.headings and not self.names[-1]
+        return Role.ROW if lacks_an_empty_last else Role.BAD
+
+    @cached_property
+    def _heading_cells(self) -> list[list[str]]:
+        return [heading.cells for heading in self.headings]
 
 
-def detect(path: Path, options: ReadOptions) -> Layout:
-    lines = _sample(path, options)
-    skip, delimiter = options.skip_rows or 0, options.delimiter
-    if lines and (declared := re.fullmatch(r'"?sep=([\t!#-~])"?[\s,;]*', lines[0], re.IGNORECASE)):
+def detect(read_lines: Callable[[], Iterator[str]], options: ReadOptions) -> Layout:
+    """From the first lines of the text. `read_lines` starts at its top each time."""
+    lines, skip, delimiter = _sample(read_lines(), options), options.skip_rows or 0, options.delimiter
+    if lines and (declared := SEP_LINE.fullmatch(lines[0])):
         skip, delimiter = max(skip, 1), delimiter or declared[1]
-    if delimiter == LIBSVM or (delimiter is None and libsvm.recognise(lines[skip:])):
-        return Layout(LIBSVM, skip, False, libsvm.column_names(path, skip), skip)
 
-    found = {
-        mark: _records(lines, mark, skip, options) for mark in ([delimiter] if delimiter else [*DELIMITERS, SPACES])
-    }
-    delimiter = delimiter or _best_delimiter(found)
-    rows = found[delimiter]
-    if not rows:
-        next(records.split(lines, delimiter, skip, options.ignore_lines), None)  # names an unclosed quote
+    def split(dialect: Dialect) -> list[Record]:
+        found = records.split(lines, dialect, skip, options.ignore_lines)
+        return [record for record in found if any(record.cells)]
+
+    dialect = separator.choose(lambda dialect: _unmarked(split(dialect)), delimiter, read_lines)
+    if not (rows := split(dialect)):
+        faults = (each for each in records.split(lines, dialect, skip, options.ignore_lines) if each.fault)
+        if fault := next(faults, None):
+            raise Unreadable(f"Line {fault.line} {fault.fault}. Correct it.")
         raise Unreadable("The file is empty. Upload a table with one row for each example.")
-    width = _usual_width(rows)
-    if rows[0].cells[0] == "#" and len(rows[0].cells) == width + 1:  # as NumPy marks a header
-        rows[0] = Record(rows[0].line, rows[0].cells[1:])
-    if width > limits.COLUMNS:
-        raise TooLarge(f"The file has {width:,} columns, over the limit of {limits.COLUMNS:,}. Upload fewer.")
+    width = separator.usual_width(_unmarked(rows))
+    require_shape(0, width)
+    full = [row for row in rows if len(row.cells) == width]
+    has_comments = sum(map(_is_marked, full)) <= len(full) / 2
+    if has_comments:
+        rows = _without_comments(rows, width, options)
     start = 0 if options.skip_rows is not None else _first_of_table(rows, width, options)
     first, rest = rows[start], rows[start + 1 :]
-    header = is_header(first, rest, width, options) if options.header is None else options.header
-    if start and not header and options.header is None and _filled(rows[start - 1]) > max(1, width // 2):
-        raise wrong_width(rows[start - 1], width)
-    quoted = bool(rest) and lines[rest[0].line - 1].startswith('"')
-    names = column_names(first, rest, width, quoted) if header else [""] * width
-    above = first.line + sum(cell.count("\n") for cell in first.cells) if header else first.line - 1
-    return Layout(delimiter, first.line - 1, header, names, above, header and len(first.cells) < width and not names[0])
-
-
-def wrong_width(record: Record, width: int) -> Unreadable:
-    return Unreadable(
-        f"Line {record.line} has {counted(len(record.cells), 'cell')} where the table has {width}. "
-        "Correct that line, or list it under lines to ignore.",
-        field="ignore_lines",
+    exact = options.declares(first.cells)
+    further = rest[: header.further_rows(rest, width, options) if not exact else options.skip_under_header or 0]
+    body = rest[len(further) :]
+    named = header.is_header(first, body, width, options) if options.header is None else options.header
+    if start and not named and options.header is None and _is_wide(above := rows[start - 1], width):
+        raise Unreadable(f"Line {above.line} {wrong_width(above, width)}. Correct it, or skip it.", field="skip_rows")
+    names = header.column_names(first, further, body, width) if named else [""] * width
+    worded = [name for name in names if name and not numbers.is_number(name)]
+    return Layout(
+        dialect=dialect,
+        skip_rows=first.line - 1,
+        headings=[first, *further] if named else [],
+        names=names,
+        likeness=Likeness(
+            [row.cells for row in body if len(row.cells) == width and not _is_marked(row)], options.missing
+        ),
+        has_comments=has_comments and not exact,
+        may_repeat=bool(worded) and width > 1 and not exact,
     )
 
 
-def _sample(path: Path, options: ReadOptions) -> list[str]:
-    with path.open(encoding="utf-8") as text:
-        lines = list(islice(text, (options.skip_rows or 0) + 12))
-        return lines + text.readlines(SAMPLE_CHARACTERS)[:SAMPLE_LINES]
+def wrong_width(record: Record, width: int) -> str:
+    """Completes a sentence that begins with the record's line."""
+    return f"has {counted(len(record.cells), 'cell')} where the table has {width}"
 
 
-def _records(lines: list[str], delimiter: str, skip: int, options: ReadOptions) -> list[Record]:
-    found: list[Record] = []
-    with contextlib.suppress(Unreadable):  # the sample may end inside a quote; the full read will judge
-        found.extend(records.split(lines, delimiter, skip, options.ignore_lines))
-    return found
+def _sample(lines: Iterator[str], options: ReadOptions) -> list[str]:
+    sample: list[str] = []
+    rows = characters = 0
+    for line in lines:
+        sample.append(line)
+        if len(sample) > (options.skip_rows or 0) and (len(sample) > MOST_LINES_ABOVE or not line.startswith("#")):
+            rows, characters = rows + 1, characters + len(line)
+        if rows >= MOST_LINES or (rows >= FEWEST_LINES and characters > SAMPLE_CHARACTERS):
+            break
+    return sample
 
 
-def _usual_width(rows: list[Record]) -> int:
-    widths = Counter(len(row.cells) for row in rows)
-    if len(widths) > 1 and widths[1] < 0.8 * len(rows):
-        del widths[1]  # titles
-    return widths.most_common(1)[0][0] if widths else 0
+def _is_marked(record: Record) -> bool:
+    """Whether it begins with # as a comment does, and not as #N/A does."""
+    if not record.text.lstrip(" ").startswith("#"):
+        return False
+    return not (record.cells and len(record.cells) > 1 and re.match(marks.SPREADSHEET_ERROR, record.cells[0]))
 
 
-def _agreement(rows: list[Record]) -> float:
-    width = _usual_width(rows)
-    if width < 2:
-        return 0
-    near_header = len(rows[0].cells) > 1 and abs(len(rows[0].cells) - width) == 1
-    return sum(len(row.cells) == width for row in rows) + near_header / 2
+def _unmarked(rows: list[Record]) -> list[Record]:
+    """The rows that tell the table's shape: comments are left out, unless hardly anything else is there."""
+    plain = [row for row in rows if not _is_marked(row)]
+    return plain if len(plain) >= min(3, len(rows)) else rows
 
 
-def _best_delimiter(found: dict[str, list[Record]]) -> str:
-    best = max(DELIMITERS, key=lambda mark: _agreement(found[mark]))
-    spaced = found[SPACES]
-    if not _agreement(found[best]):
-        best = ","
-    if _agreement(spaced) <= max(_agreement(found[best]), 0.8 * len(spaced)):
-        return best
-    if best == "\t":  # columns lined up with runs of tabs
-        return SPACES if _usual_width(spaced) == _usual_width(found[best]) else best
-    cut_through = [any(best in cell and not numbers.is_number(cell) for cell in row.cells) for row in spaced]
-    return best if sum(cut_through) > len(spaced) / 2 else SPACES
+def _is_comment(record: Record, width: int, likeness: Likeness) -> bool:
+    """A marked line with as many cells as a row may be one, such as that of ticket #12."""
+    if len(record.cells) != width or (width > 1 and not any(record.cells[1:])):
+        return True
+    return bool(re.match(r"#+\s", record.text)) and (width == 1 or likeness.votes(record.cells).unlike > 0)
+
+
+def _without_comments(rows: list[Record], width: int, options: ReadOptions) -> list[Record]:
+    """The last marked line above the rows stays if it is their header, as NumPy and many instruments write it."""
+    top = next((at for at, row in enumerate(rows) if not _is_marked(row)), 0)
+    likeness = Likeness(
+        [row.cells for row in rows[top + 1 :] if len(row.cells) == width and not _is_marked(row)], options.missing
+    )
+    below = [row for row in rows[top:] if not (_is_marked(row) and _is_comment(row, width, likeness))] or rows
+    if not top:
+        return below
+    last = rows[top - 1]
+    if last.cells[0] == "#" and len(last.cells) == width + 1:
+        last = last._replace(cells=last.cells[1:])
+    begins_table = options.skip_rows == last.line - 1 and options.header
+    if len(last.cells) == width and (begins_table or not header.is_header(below[0], below[1:], width, options)):
+        return below if options.header is False and _is_comment(last, width, likeness) else [last, *below]
+    return below
 
 
 def _filled(record: Record) -> int:
     return sum(map(bool, record.cells))
 
 
+def _is_wide(record: Record, width: int) -> bool:
+    return _filled(record) > max(1, width // 2)
+
+
 def _first_of_table(rows: list[Record], width: int, options: ReadOptions) -> int:
     for at, row in enumerate(rows[:50]):
         below = rows[at + 1 :]
-        if row.cells[0].startswith("#") and len(row.cells) != width:
-            continue
-        if len(row.cells) == width - 1 or _filled(row) <= max(1, width // 2):
+        if len(row.cells) == width - 1 or not _is_wide(row, width):
             # A title padded to the table's width is told from a header or a row by the header below it.
-            following = next((k for k, other in enumerate(below[:20]) if _filled(other) > max(1, width // 2)), None)
-            if following is not None and is_header(
+            following = next((k for k, other in enumerate(below[:20]) if _is_wide(other, width)), None)
+            if following is not None and header.is_header(
                 below[following], below[following + 1 :], width, options, sure=_filled(row) > 1
             ):
                 continue

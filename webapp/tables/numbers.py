@@ -7,9 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_SPACE = " \u00a0\u202f"
-_SIGN = f"[{_SPACE}]*(?:US\\$|R\\$|[$€£¥￥₹%])[{_SPACE}]*"
-DASHES = ["-", "–", "—"]
+# A lone symbol says too little for the guess at an encoding. These are the bytes of £, ¥, € and a no-break space in
+# Windows-1252, as the likely wrong guesses read them, so that no number depends on the guess.
+_MISREAD_SIGNS = "".join(b"\xa3\xa5\x80".decode(guess) for guess in ("cp1250", "cp1251", "cp932"))
+_SPACE = " \u00a0\u202f" + b"\xa0".decode("cp932")
+_SIGN = f"[{_SPACE}]*(?:US\\$|R\\$|[$€£¥￥₹%％{_MISREAD_SIGNS}])[{_SPACE}]*"
 
 
 def _grammar(decimal: str, grouping: str) -> str:
@@ -40,12 +42,11 @@ class Evidence(NamedTuple):
 
 
 def _undecorated(cells: pa.Array) -> pa.Array:
+    cells = pc.replace_substring_regex(cells, _SIGN, "")
     if pc.string_is_ascii(cells).false_count:
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
-    cells = pc.replace_substring_regex(cells, _SIGN, "")
-    return pc.replace_substring_regex(
-        cells, r"^\((.+)\)$|^(.+[.,][0-9]+|[0-9]{3,})-$", r"-\1\2"
-    )  # accountants' negatives
+    accountants_negative = r"^\((.+)\)$|^(.+[.,][0-9]+|[0-9]{3,})-$"
+    return pc.replace_substring_regex(cells, accountants_negative, r"-\1\2")
 
 
 def evidence(cells: pa.Array) -> Evidence:
@@ -71,6 +72,10 @@ def parse(cells: pa.Array, decimal: str | None) -> pa.Array:
     """Trimmed cells as floats, with a null for each that is not a number."""
     if decimal != "," and (values := parse_plain(cells)) is not None:
         return values
+    if decimal == "," and not pc.match_substring(cells, ".").true_count:
+        values = parse_plain(pc.replace_substring(cells, ",", "."))
+        if values is not None:
+            return values
     bare = _undecorated(cells)
     bare = pc.if_else(pc.match_substring_regex(bare, GRAMMARS[decimal]), bare, None)
     bare = pc.replace_substring_regex(bare, f"[{'.' if decimal == ',' else ','}{_SPACE}'’]", "")

@@ -1,90 +1,197 @@
 """Decides from a sample of each column how its cells should be read."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from webapp.errors import Unreadable, quoted
-from webapp.tables import dates, numbers
-from webapp.tables.options import ColumnType, ReadOptions
+from webapp.tables import codes, dates, marks, numbers, units
+from webapp.tables.notation import Notation
+from webapp.tables.options import MISSING, ColumnType, ReadOptions
 
 FEW_VALUES = 10
-CODE = r"^(0\d{2,}|\d{16,})$"  # a postcode's leading zero or a long key would not survive as a float
+COUNTED_SPELLINGS = 200
+
+
+class Plan(Notation):
+    type: ColumnType
+    """`category` stands for any words; counting them shows whether they are `text`."""
+    flag: bool = False
+    """Whether it is known to hold only 0 and 1, so that yes and no may stand for them."""
+    note: str = ""
+
+    def reads_like(self, other: "Plan") -> bool:
+        return (self.type, self.notation()) == (other.type, other.notation())
 
 
 @dataclass(frozen=True)
-class Plan:
-    type: ColumnType
-    """`category` stands for any words; counting them shows whether they are `text`."""
-    decimal: str | None = None
-    note: str = field(default="", compare=False)
+class Rules:
+    """What is known of a table, besides its cells."""
+
+    options: ReadOptions = field(default_factory=ReadOptions)
+    delimiter: str = ""
+    true_numbers: frozenset[int] = frozenset()
+    """The columns that came as numbers, not text."""
+    known: Mapping[str, Plan] | None = None
+    """For a test or prediction file, the columns that the model uses, as its training file had them."""
 
 
-def present(cells: pa.Array, missing: list[str]) -> pa.Array:
-    """Trimmed, with a null for each blank or mark of a missing value."""
-    cells = pc.utf8_trim_whitespace(cells)
-    return pc.if_else(pc.is_in(cells, pa.array(["", *missing])), None, cells)
+class _Sample:
+    """Some cells of one column, without the missing ones."""
+
+    def __init__(self, name: str, cells: pa.Array, rules: Rules, true_numbers: bool) -> None:
+        options, known = rules.options, (rules.known or {}).get(name)
+        self.name, self.known, self.true_numbers = name, known, true_numbers
+        self.given = options.types.get(name)
+        own = [] if known and options.missing == MISSING else options.missing
+        self.marks = list(dict.fromkeys([*(known.marks if known else []), *own, *options.missing_in.get(name, [])]))
+        self.cells = marks.present(cells, self.marks + marks.AMONG_NUMBERS).drop_null()
+        self.unit: str | None = None
+        self.seen = numbers.evidence(self.cells)
+
+    def in_unit(self, unit: str | None) -> pa.Array:
+        return marks.present(units.remove(self.cells, unit), self.marks + marks.AMONG_NUMBERS).drop_null()
+
+    def adopt(self, unit: str | None) -> None:
+        if unit:
+            self.unit, self.seen = unit, numbers.evidence(self.in_unit(unit))
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(pc.unique(self.cells))
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        found = pc.value_counts(self.cells)[: COUNTED_SPELLINGS + 1]
+        return Counter(dict(zip(*(part.to_pylist() for part in found.flatten()), strict=True)))
 
 
-def plan(names: list[str], samples: list[pa.Array], delimiter: str, options: ReadOptions) -> list[Plan]:
-    samples = [present(sample, options.missing + numbers.DASHES).drop_null() for sample in samples]
-    found = [numbers.evidence(sample) for sample in samples]
-    plans = [_type(*column, options) for column in zip(names, samples, found, strict=True)]
-    marks = {seen.mark for seen, plan in zip(found, plans, strict=True) if plan.type == "number"} - {None}
-    shared = marks.pop() if len(marks) == 1 else None
-    for at, seen in enumerate(found):
-        if plans[at].type == "number":
-            mark = options.decimal or seen.mark or shared
-            if not mark and seen.two_readings and ("," in seen.two_readings or delimiter == ";"):
-                raise Unreadable(
-                    f"In the column {quoted(names[at])}, {quoted(seen.two_readings)} could be a decimal or a number "
-                    "in the thousands, and nothing else in the file settles it. Choose the decimal mark.",
-                    field="decimal",
-                )
-            plans[at] = Plan(
-                "number",
-                mark,
-                _caveat(names[at], samples[at], mark, None if options.decimal or seen.mark else seen.two_readings),
-            )
+def plan(names: list[str], cells: list[pa.Array], rules: Rules) -> list[Plan]:
+    """One plan for each column, from some of its cells."""
+    samples = [_Sample(name, cells[at], rules, at in rules.true_numbers) for at, name in enumerate(names)]
+    beside_points = any(sample.seen.point > len(sample.cells) / 2 for sample in samples)
+    plans = [_type(sample, rules, beside_points) for sample in samples]
+    measured = [(sample, plan) for sample, plan in zip(samples, plans, strict=True) if plan.type == "number"]
+    written = Counter(
+        sample.seen.mark for sample, _ in measured if not sample.true_numbers and sample.unit != units.CLOCK
+    )
+    del written[None]
+    declared = rules.options.declares(names)
+    for sample, plan in measured:
+        shared = next(iter(written)) if len(written) == 1 else None
+        plan.decimal, plan.unit = _decimal(sample, shared, rules), sample.unit
+        plan.words_are_missing |= sample.given == "number" and (not declared or sample.seen.numbers < len(sample.cells))
+        plan.note = plan.note or _caveat(sample, plan, rules, alone=written[","] == 1)
     return plans
 
 
-def _caveat(name: str, sample: pa.Array, mark: str | None, two_readings: str | None) -> str:
-    """What a reader of the file might not expect of a number column."""
-    if mark and two_readings:
-        value = numbers.label(numbers.parse(pa.array([two_readings]), mark)[0].as_py() or 0.0)
-        if value != two_readings:
-            return f"In {quoted(name)}, {quoted(two_readings)} is read as {value}, by the other columns' decimal mark."
-    spellings = pc.unique(sample)
-    if 0 < pc.ends_with(spellings, "%").true_count < len(spellings):
-        return f"In {quoted(name)}, only some values have a percent sign. All are read as written: 50% as 50."
-    if len(spellings) <= 2 * FEW_VALUES:
-        first: dict[float, str] = {}
-        for text, number in zip(spellings.to_pylist(), numbers.parse(spellings, mark).to_pylist(), strict=True):
-            if number is not None and first.setdefault(number, text) != text:
-                return f"In {quoted(name)}, {quoted(first[number])} and {quoted(text)} are read as one number."
-    return ""
+def _type(sample: _Sample, rules: Rules, beside_points: bool) -> Plan:
+    def typed(kind: ColumnType, note: str = "") -> Plan:
+        return Plan(type=kind, marks=sample.marks, note=note and f"{quoted(sample.name)} {note}")
 
-
-def _type(name: str, sample: pa.Array, seen: numbers.Evidence, options: ReadOptions) -> Plan:
-    if given := options.types.get(name):
-        return Plan("category" if given == "string" else given)
-    if dates.are_dates(sample):
-        return Plan("date")
-    words = len(sample) - seen.numbers
-    if pc.match_substring_regex(sample, CODE).true_count and not (seen.point or seen.comma):
-        return Plan("category", note=f"{quoted(name)} is read as codes, to keep its leading zeros or all its digits.")
-    measured = seen.point or seen.comma or len(pc.unique(sample)) > FEW_VALUES + min(words, 5)
-    if not words or (measured and words <= max(2, len(sample) / 10) and words < seen.numbers / 2):
-        return Plan("number")
-    if seen.numbers > len(sample) / 5:
-        word = next((cell for cell in sample.to_pylist() if not numbers.is_number(cell)), None)
-        if word is None:
-            return Plan("number")
-        return Plan(
-            "category",
-            note=f"{quoted(name)} mixes numbers with words such as {quoted(word)}, so it is not read as numbers. "
-            "Set its type to number to read the words as missing.",
+    cells, seen = sample.cells, sample.seen
+    words = len(cells) - seen.numbers
+    if sample.known:
+        sample.adopt(sample.known.unit)
+        return sample.known.model_copy(update={"marks": sample.marks})
+    if sample.given:
+        sample.adopt(units.commonest(cells) if sample.given == "number" and words else None)
+        return typed("category" if sample.given == "string" else sample.given)
+    if words and dates.are_dates(cells):
+        return typed("date")
+    if (
+        (words or seen.comma)
+        and rules.options.decimal != ","
+        and codes.are_ticks(cells, rules.delimiter, beside_points)
+    ):
+        example = next(cell for cell in cells.to_pylist() if "," in cell)
+        return typed(
+            "category", f"is read as lists of choices. If {quoted(example)} is one number, set its type to number."
         )
-    return Plan("category")
+    if not (words or sample.true_numbers) and (reason := codes.reason(sample.name, cells, sample.counts)):
+        return typed("category", f"is read as codes, {reason}. If they are measurements, set its type to number.")
+    varied = seen.point or seen.comma or sample.distinct > FEW_VALUES + min(words, 5)
+    if not words or (varied and words <= max(2, len(cells) / 10) and words < seen.numbers / 2):
+        return typed("number")
+    if sample.distinct > min(FEW_VALUES, max(4, len(cells) / 2)) and (unit := units.commonest(cells)):
+        if (other := _not_in(unit, sample)) is None:
+            sample.adopt(unit)
+            return typed("number")
+        if sample.distinct <= codes.FEW:
+            return typed("category")
+        way_out = f"Set its type to number to read those in {unit}, and the rest as missing."
+        return typed(
+            "category", f"is not read as numbers, since it is not all in {unit}: it has {quoted(other)}. {way_out}"
+        )
+    if seen.numbers > len(cells) / 5:
+        if (word := next((cell for cell in cells.to_pylist() if not numbers.is_number(cell)), None)) is None:
+            return typed("number")
+        way_out = "Set its type to number to read the words as missing."
+        return typed(
+            "category", f"mixes numbers with words such as {quoted(word)}, so it is not read as numbers. {way_out}"
+        )
+    found = typed("category")
+    if "NA" not in rules.options.missing_in.get(sample.name, []) and marks.na_is_a_code(sample.counts, sample.marks):
+        found.marks = [mark for mark in sample.marks if mark != "NA"]
+    return found
+
+
+def _not_in(unit: str, sample: _Sample) -> str | None:
+    """A cell that is not a number in this unit."""
+    bare = sample.in_unit(unit)
+    if numbers.evidence(bare).numbers < len(bare):
+        return str(next((cell for cell in bare.to_pylist() if not numbers.is_number(cell)), bare[0]))
+    if sample.seen.numbers and units.is_needed(unit):
+        return next(filter(numbers.is_number, sample.cells.to_pylist()), None)
+    return None
+
+
+def _decimal(sample: _Sample, shared: str | None, rules: Rules) -> str | None:
+    """The user's choice, or the column's own evidence, or the other columns', or else the training file's."""
+    if sample.unit == units.CLOCK or (sample.true_numbers and not sample.seen.comma):
+        return "." if sample.seen.point or sample.seen.two_readings else None
+    mark = rules.options.decimal or sample.seen.mark or shared or (sample.known.decimal if sample.known else None)
+    doubtful = sample.seen.two_readings
+    used = rules.known is None or sample.known
+    if used and not mark and doubtful and ("," in doubtful or rules.delimiter == ";"):
+        raise Unreadable(
+            f"In the column {quoted(sample.name)}, {quoted(doubtful)} could be a decimal or a number "
+            "in the thousands, and nothing else in the file settles it. Choose the decimal mark.",
+            field="decimal",
+        )
+    return mark
+
+
+def _caveat(sample: _Sample, plan: Plan, rules: Rules, alone: bool) -> str:
+    """What a reader of the file might not expect of a number column. `alone`: only one column has decimal commas."""
+    name, seen = quoted(sample.name), sample.seen
+
+    def read_as(cell: str) -> str:
+        return f"In {name}, {quoted(cell)} is read as {plan.parse(pa.array([cell])).values[0].as_py() or 0:.10g}"
+
+    if plan.unit:
+        example = next((cell for cell in sample.counts if units.of_cell(cell)), None)
+        return f"{read_as(example)}{' hours' if plan.unit == units.CLOCK else ''}." if example else ""
+    if not (rules.options.decimal or sample.true_numbers):
+        if seen.two_readings and not seen.mark and plan.decimal and (plan.decimal == "," or "," in seen.two_readings):
+            return f"{read_as(seen.two_readings)}, by the other columns' decimal mark."
+        if (
+            alone
+            and seen.mark == rules.delimiter == ","
+            and (example := next((c for c in sample.counts if "," in c), None))
+        ):
+            return f"{read_as(example)}. If it is a list of choices, set the column's type to category."
+    if 0 < pc.ends_with(sample.cells, "%").true_count < len(sample.cells):
+        return f"In {name}, only some values have a percent sign. All are read as written: 50% as 50."
+    if sample.distinct <= COUNTED_SPELLINGS and not sample.true_numbers:
+        first: dict[float, str] = {}
+        for text, value in zip(
+            sample.counts, plan.parse(pa.array(list(sample.counts), pa.string())).values.to_pylist(), strict=True
+        ):
+            if value is not None and first.setdefault(value, text) != text:
+                return f"In {name}, {quoted(first[value])} and {quoted(text)} are read as one number."
+    return ""

@@ -1,19 +1,25 @@
 """From JSON rows to the columns that an encoder takes."""
 
+import re
 from collections.abc import Container
-from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
 from webapp import limits
-from webapp.errors import TooLarge, UserError, listed, quoted
-from webapp.tables import numbers, records
+from webapp.errors import TooLarge, Unreadable, UserError, listed, quoted
+from webapp.tables import columns, layout, numbers, records
+from webapp.tables.bad_lines import BadLines
+from webapp.tables.columns import Column
+from webapp.tables.layout import Role
+from webapp.tables.options import ReadOptions
+from webapp.tables.plans import Rules
+from webapp.tables.profile import Profile
 from webapp.tables.table import Block
 
 
 def check(rows: Any, width: int = 1) -> list[dict[str, Any]]:
-    """`width` is the larger of the model's encoded features and classes."""
+    """Refuse what is not a list of rows, or is too long once each row is encoded to `width` values."""
     if not (isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)):
         raise UserError('Send "rows": a list of objects, each with a value for each column.', field="rows")
     most = min(limits.REQUEST_ROWS, limits.REQUEST_CELLS // width)
@@ -23,16 +29,45 @@ def check(rows: Any, width: int = 1) -> list[dict[str, Any]]:
 
 
 def from_text(text: str) -> list[dict[str, Any]]:
-    """Pasted rows under a header line, separated by tabs, semicolons or commas."""
-    lines = text.strip("\r\n").splitlines(keepends=True)
-    delimiter = next((mark for mark in "\t;" if lines and mark in lines[0]), ",")
-    found = list(islice(records.split(lines, delimiter), limits.REQUEST_ROWS + 2))
-    if len(found) < 2:
+    """Pasted rows under a header line, split as a file's would be."""
+    lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
+    shape = layout.detect(lambda: iter(lines), ReadOptions(header=True, skip_rows=0))
+    names, found, bad = columns.unique_names(shape.names), [], BadLines()
+    for record in records.split(lines, shape.dialect):
+        role = shape.role(record)
+        if role is Role.ROW:
+            found.append(
+                {
+                    name: cell
+                    for name, cell, given in zip(names, record.cells, shape.names, strict=False)
+                    if given or cell
+                }
+            )
+        elif role is Role.BAD:
+            bad.add(record.line, record.text, record.fault or layout.wrong_width(record, len(names)))
+        if len(found) > limits.REQUEST_ROWS:
+            break
+    if bad.count:
+        raise UserError(" ".join(bad.shown), field="rows")
+    if not found:
         raise UserError("Paste a line of column names, and at least one row below it.", field="rows")
-    names = found[0].cells
-    if odd := next((record for record in found if len(record.cells) != len(names)), None):
-        raise UserError(f"Line {odd.line} has {len(odd.cells)} cells where the header has {len(names)}.", field="rows")
-    return [dict(zip(names, record.cells, strict=True)) for record in found[1:]]
+    return found
+
+
+def typed(rows: list[dict[str, Any]], names: list[str]) -> tuple[list[Column], Block, list[str]]:
+    """The columns, their values and notes, by the rules of an upload."""
+    given = list(to_block(rows, names).values())
+    true_numbers = frozenset(at for at, values in enumerate(given) if not pa.types.is_string(values.type))
+    cells = [values.cast(pa.string()).fill_null("") for values in given]
+    try:
+        profile = Profile(names, cells, Rules(true_numbers=true_numbers))
+        block = profile.convert(cells)
+        profile.refuse_strays(lambda found: [f"row {row + 1}" for row in found])
+    except Unreadable as error:
+        fault = error.message.rpartition(". ")[0]  # without the advice, which is for a file
+        raise UserError(f"{fault}. Send plain numbers, with null for a missing one.", field="rows") from None
+    described, notes = profile.describe()
+    return described, {column.name: column.respelled(block[column.name]) for column in described}, notes
 
 
 def to_block(rows: list[dict[str, Any]], names: list[str], with_decimal_comma: Container[str] = ()) -> Block:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import IO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from webapp.errors import require_format
@@ -33,7 +32,7 @@ class Table:
 
     def column(self, name: str) -> pa.Array:
         source = self._file.read([name], use_threads=False) if self._held is None else self._held
-        return self._respelled(name, source.column(name).combine_chunks())
+        return self.columns[name].respelled(source.column(name).combine_chunks())
 
     def blocks(self, names: list[str], width: int = 1) -> Iterator[Block]:
         """Successive rows, few enough that they stay small once encoded to `width` features."""
@@ -45,10 +44,7 @@ class Table:
         )
         for group in groups:
             for batch in group.select(names).to_batches(rows):
-                yield {name: self._respelled(name, values) for name, values in zip(names, batch.columns, strict=True)}
-
-    def _respelled(self, name: str, values: pa.Array) -> pa.Array:
-        if not (spellings := self.columns[name].spellings):
-            return values
-        usual = pa.array(list(spellings.values())).take(pc.index_in(values, pa.array(list(spellings))))
-        return pc.coalesce(usual, values)
+                yield {
+                    name: self.columns[name].respelled(values)
+                    for name, values in zip(names, batch.columns, strict=True)
+                }

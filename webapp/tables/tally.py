@@ -1,25 +1,26 @@
 """Converts one column block by block, and keeps the counts that describe it."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webapp.tables import numbers
-from webapp.tables.options import ReadOptions
-from webapp.tables.plans import Plan, present
+from webapp.tables import marks, numbers
+from webapp.tables.plans import Plan
 
 LISTED_VALUES = 200
 COUNTED_WORDS = 20_000
 STRAYS_KEPT = 200
+KEPT_SPELLING = re.compile(r"-?(0[0-9]+(\.[0-9]+)?|[0-9]+\.0*[1-9][0-9]*)")  # 07 and 1.10, but not 1.0 or +1
 
 
 class Tally:
-    def __init__(self, plan: Plan, options: ReadOptions, columns: int) -> None:
+    def __init__(self, plan: Plan, columns: int) -> None:
         self.plan, self.rows, self.missing = plan, 0, 0
-        self.counts: Counter[str] | None = Counter()
-        """Rows for each value, until there are too many values."""
+        self.spellings: Counter[str] | None = Counter()
+        """Rows for each cell as it is written, until there are too many."""
         self.marks: Counter[str] = Counter()
         """How often each mark of a missing value was met."""
         self.strays: list[tuple[int, str]] = []
@@ -29,37 +30,43 @@ class Tally:
         self.whole, self.rises, self.unit_steps = True, 0, 0
         self.sample = np.empty(0)
         self._sample_size, self._stride = min(20_000, 5_000_000 // columns), 1
-        self._marks = options.missing + (numbers.DASHES if plan.type == "number" else [])
-        self._numeric_marks = any(map(numbers.is_number, options.missing))
 
     def convert(self, cells: pa.Array) -> pa.Array:
-        values = self._numbers(cells) if self.plan.type == "number" else self._present(cells)
+        """Floats for a number column, or else trimmed text; null where missing."""
         if self.plan.type == "number":
+            values, strays = self.plan.parse(cells, self.plan.flag)
+            self._note_strays(cells, strays)
             self._measure(numbers.floats(values.drop_null()))
-        if self.counts is not None:
-            self._count(values.drop_null(), self.counts)
+        else:
+            values, strays = marks.present(cells, self.plan.marks), []
+        if values.null_count > len(strays):
+            absent = np.array(values.is_null())
+            absent[np.array(strays, int)] = False
+            self.marks.update(value_counts(pc.utf8_trim_whitespace(cells.filter(absent))))
+        if self.spellings is not None:
+            self._count(cells if self.plan.type == "number" else values, values, self.spellings)
         self.rows += len(values)
         self.missing += values.null_count
         return values
 
-    def _present(self, cells: pa.Array) -> pa.Array:
-        kept = present(cells, self._marks)
-        if kept.null_count:
-            self.marks.update(value_counts(pc.utf8_trim_whitespace(cells.filter(kept.is_null()))))
-        return kept
+    def counts(self) -> Counter[str] | None:
+        """Rows for each value, unless there are too many. A number that has one spelling keeps it."""
+        if self.spellings is None or self.plan.type != "number":
+            return self.spellings and Counter(self.spellings)
+        written = defaultdict(list)
+        values = self.plan.parse(pa.array(list(self.spellings), pa.string()), self.plan.flag).values
+        for cell, value in zip(self.spellings, values.to_pylist(), strict=True):
+            written[value].append(cell)
+        counts = Counter[str]()
+        for value, cells in written.items():
+            kept = len(cells) == 1 and KEPT_SPELLING.fullmatch(cells[0]) and float(cells[0]) == value
+            counts[cells[0] if kept else numbers.label(value)] = sum(self.spellings[cell] for cell in cells)
+        return counts if len(counts) <= LISTED_VALUES else None
 
-    def _numbers(self, cells: pa.Array) -> pa.Array:
-        if self.plan.decimal != "," and not (self._numeric_marks or self.missing):
-            values = numbers.parse_plain(cells)
-            if values is not None:
-                return values
-        cells = self._present(cells)
-        values = numbers.parse(cells, self.plan.decimal)
-        if values.null_count > cells.null_count:
-            self.stray_count += values.null_count - cells.null_count
-            rows = pc.indices_nonzero(pc.and_(values.is_null(), cells.is_valid()))[: STRAYS_KEPT - len(self.strays)]
-            self.strays += [(self.rows + row, cells[row].as_py()) for row in rows.to_pylist()]
-        return values
+    def _note_strays(self, cells: pa.Array, rows: pa.Array) -> None:
+        self.stray_count += len(rows)
+        kept = rows[: STRAYS_KEPT - len(self.strays)].to_pylist()
+        self.strays += [(self.rows + row, cells[row].as_py().strip()) for row in kept]
 
     def _measure(self, values: np.ndarray) -> None:
         if not len(values):
@@ -77,13 +84,15 @@ class Tally:
         while len(self.sample) > self._sample_size:
             self.sample, self._stride = self.sample[::2].copy(), self._stride * 2
 
-    def _count(self, values: pa.Array, counts: Counter[str]) -> None:
-        most = LISTED_VALUES if self.plan.type == "number" else COUNTED_WORDS
-        too_many = len(pc.unique(values[: 2 * most])) > most
+    def _count(self, cells: pa.Array, values: pa.Array, spellings: Counter[str]) -> None:
+        most = 2 * LISTED_VALUES if self.plan.type == "number" else COUNTED_WORDS
+        cells = cells.filter(values.is_valid()) if values.null_count else cells
+        too_many = len(pc.unique(cells[: 2 * most])) > most
         if not too_many:
-            counts.update(value_counts(values))
-        if too_many or len(counts) > most:
-            self.counts = None
+            for cell, count in value_counts(cells).items():
+                spellings[cell.strip()] += count
+        if too_many or len(spellings) > most:
+            self.spellings = None
 
 
 def value_counts(values: pa.Array) -> Counter[str]:

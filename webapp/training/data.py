@@ -11,7 +11,7 @@ from webapp import limits
 from webapp.errors import UserError, counted, listed, quoted
 from webapp.tables import encoding
 from webapp.tables.columns import Column
-from webapp.tables.encoding import CategoryFeature, Encoder, NumberFeature, Remarks
+from webapp.tables.encoding import Encoder, Remarks
 from webapp.tables.spelling import Vocabulary
 from webapp.tables.table import Table
 from webapp.training.settings import RunSettings
@@ -66,7 +66,7 @@ def classes_of(settings: RunSettings) -> list[str]:
 def split(table: Table, settings: RunSettings) -> tuple[Rows, Rows, list[str]]:
     """The training rows in training order, the held-out rows in file order, and notes."""
     assert settings.target is not None
-    classes = Vocabulary(classes_of(settings), exact=True)
+    classes = Vocabulary(classes_of(settings), exact=table.columns[settings.target].type != "number")
     rows, notes = _labelled(encoding.locate(table.column(settings.target), classes)[0], "")
     random, held = np.random.default_rng(settings.seed), np.zeros(len(rows), bool)
     order = np.arange(len(rows), dtype=np.int32)
@@ -118,7 +118,7 @@ def encode(table: Table, train: Rows, test_table: Table, test: Rows, settings: R
     """Fit the encoder on the training rows alone, and apply it to both sides."""
     in_file_order = np.sort(train.positions)
     features = [
-        _blank_feature(table.columns[name]).fitted(table.column(name).take(in_file_order), settings.scaling)
+        encoding.blank_feature(table.columns[name]).fitted(table.column(name).take(in_file_order), settings.scaling)
         for name in settings.features or []
     ]
     encoder, remarks = Encoder(features=features), Counter[tuple[str, str]]()
@@ -130,14 +130,6 @@ def encode(table: Table, train: Rows, test_table: Table, test: Rows, settings: R
     else:
         parts = _parts(table, [train], encoder, remarks) + _parts(test_table, [test], encoder, remarks)
     return Data(classes_of(settings), encoder, parts[0], parts[1], weights, encoding.sentences(remarks))
-
-
-def _blank_feature(column: Column) -> NumberFeature | CategoryFeature:
-    if column.type == "number" or column.date_format:
-        return NumberFeature(
-            name=column.name, fill=0, marks=column.marks, decimal=column.decimal, date_format=column.date_format
-        )
-    return CategoryFeature(name=column.name, categories=[], marks=column.marks, fold_case=column.fold_case)
 
 
 def _parts(table: Table, wanted: list[Rows], encoder: Encoder, remarks: Remarks) -> list[Part]:

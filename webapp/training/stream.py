@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-import pyarrow as pa
 from pydantic import Field
 
 from solvers import OnlineSolver, Problem
@@ -14,9 +13,8 @@ from solvers.models import Array
 from solvers.online_host import Learner
 from webapp import limits
 from webapp.errors import UserError, listed, quoted
-from webapp.tables import encoding, numbers, plans, rows, spelling
+from webapp.tables import encoding, rows, spelling
 from webapp.tables.encoding import CategoryFeature, Encoder, NumberFeature, Scaling
-from webapp.tables.options import MISSING
 from webapp.training import task
 from webapp.training.predictor import Manifest, Predictor
 from webapp.training.settings import Label, Name, Request, build_solver
@@ -90,51 +88,41 @@ def declared_encoder(features: dict[str, Declared]) -> Encoder:
     )
 
 
-def estimated_encoder(settings: StreamSettings, batch: list[dict[str, Any]]) -> Encoder:
+def estimated_encoder(settings: StreamSettings, batch: list[dict[str, Any]]) -> tuple[Encoder, list[str]]:
+    """The features that an upload of the first batch would get, and notes on them."""
     names = [name for name in batch[0] if name != settings.target]
     if not names:
         raise UserError("The rows have no columns to learn from, besides the target.", field="rows")
     encoding.check_width(len(names))
-    block = rows.to_block(batch, names)
-    blank = [
-        NumberFeature(name=n, fill=0) if _numeric(block[n]) else CategoryFeature(name=n, categories=[]) for n in names
-    ]
-    if len(batch) >= FEWEST_TO_ESTIMATE:  # identifiers teach nothing, and as categories they would be stored
-        blank = [
-            each for each in blank if each.type == "number" or len(block[each.name].unique()) <= max(20, len(batch) / 2)
-        ]
-    if not blank:
-        raise UserError(
-            "Every column but the target looks like identifiers. Declare the stream's features.", field="rows"
-        )
-    as_given = settings.scaling == "none" and all(feature.type == "number" for feature in blank)
+    columns, block, notes = rows.typed(batch, names)
+    as_given = settings.scaling == "none" and all(column.type == "number" for column in columns)
     if len(batch) < FEWEST_TO_ESTIMATE and not as_given:
         raise UserError(
             f"The first batch sets the stream's scaling and categories, so it needs {FEWEST_TO_ESTIMATE} rows or more. "
             "Send more at once, declare the stream's features, or start it from a run.",
             field="rows",
         )
-    return Encoder(features=[feature.fitted(block[feature.name], settings.scaling) for feature in blank])
-
-
-def first_batch_notes(settings: StreamSettings, encoder: Encoder, batch: list[dict[str, Any]]) -> list[str]:
-    notes = []
-    if unused := [name for name in batch[0] if name not in (*encoder.names, settings.target)]:
-        notes.append(f"Left out as identifiers or free text: {listed(unused)}.")
-    names = [feature.name for feature in encoder.numeric().values()] if settings.scaling != "none" else []
-    if flat := [name for name in names if all(row[name] == batch[0][name] for row in batch)]:
+    # A column that has not varied yet may do so later, and a few rows are too few to tell a row number by.
+    kept = [each for each in columns if not each.left_out or each.distinct in (0, 1) or len(batch) < FEWEST_TO_ESTIMATE]
+    reasons = "; ".join(f"{quoted(each.name)} is {each.left_out}" for each in columns if each not in kept)
+    if not kept:
+        raise UserError(f"No column is left to learn from: {reasons}. Declare the stream's features.", field="rows")
+    if reasons:
+        notes.append(f"Left out of the stream for good: {reasons}.")
+    flat = [each.name for each in kept if each.type == "number" and each.distinct in (0, 1)]
+    if flat and settings.scaling != "none":
         notes.append(
             f"{listed(flat)} did not vary in the first batch, and so will not be rescaled. If their later values are "
             "far from 1 in size, start again with a longer first batch, or declare the features."
         )
-    return notes
+    features = [encoding.blank_feature(each).fitted(block[each.name], settings.scaling) for each in kept]
+    return Encoder(features=features), notes
 
 
-def _numeric(values: pa.Array) -> bool:
-    if not pa.types.is_string(values.type):
-        return True
-    cells = plans.present(values, MISSING).drop_null()
-    return bool(numbers.parse(cells, None).null_count <= len(cells) / 10)
+def unused_columns(predictor: Predictor, batch: list[dict[str, Any]]) -> set[str]:
+    """The names in a learned batch that are neither a feature nor the target."""
+    used = {*predictor.manifest.encoder.names, predictor.manifest.target}
+    return {name for row in batch if len(row) > len(used) for name in row} - used
 
 
 def start(settings: StreamSettings, encoder: Encoder) -> Predictor:

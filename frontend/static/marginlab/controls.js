@@ -38,11 +38,13 @@ document.addEventListener("change", (event) => {
   showWhatApplies();
 });
 // Reading the file again reloads the page, so the training form's choices go along.
-document.getElementById("reading")?.addEventListener("formdata", ({ formData }) => {
-  const choices = new URLSearchParams(new FormData(document.getElementById("training") ?? undefined));
-  choices.delete("csrfmiddlewaretoken");
-  if (String(choices).length < 6000) formData.set("training", choices);
-});
+for (const form of document.querySelectorAll("[data-rereads]")) {
+  form.addEventListener("formdata", ({ formData }) => {
+    const choices = new URLSearchParams(new FormData(document.getElementById("training") ?? undefined));
+    choices.delete("csrfmiddlewaretoken");
+    if (String(choices).length < 6000) formData.set("training", choices);
+  });
+}
 document.addEventListener("htmx:afterSwap", showWhatApplies);
 // The item is gone or the session has ended; the page itself will say which.
 document.addEventListener("htmx:responseError", (event) => event.detail.xhr.status < 500 && location.reload());

@@ -1,0 +1,58 @@
+"""Weka's ARFF, by the copy of liac-arff in scikit-learn. liac-arff has no wheel, and SciPy's reader takes no text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, count
+
+from webapp.errors import Unreadable
+from webapp.tables import numbers
+from webapp.tables.columns import unique_names
+from webapp.tables.formats.source import Source, Upload, require_shape
+
+DATE_ATTRIBUTE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE)
+INTEGER_ATTRIBUTE = re.compile(r"^(\s*@attribute\s.*\s)integer\s*$", re.IGNORECASE)
+
+
+def recognise(text: Source) -> bool:
+    """Whether the first line that is not a comment names a relation."""
+    lines = (line.strip().lower() for line in text.first_lines(1000))
+    return next((line for line in lines if line and not line.startswith("%")), "").startswith("@relation")
+
+
+def convert(upload: Upload, text: Source) -> Source:
+    """A nominal attribute is a category, even if its values are digits."""
+    from sklearn.externals import _arff as arff
+
+    numbered = count(1)
+    try:
+        with text.path.open(encoding="utf-8") as lines:
+            relation = arff.ArffDecoder().decode(
+                _readable(line for line, _ in zip(lines, numbered, strict=False)), return_type=arff.DENSE_GEN
+            )
+            names = unique_names([name for name, _ in relation["attributes"]])
+            require_shape(0, len(names))
+            rows = ([_as_text(value) for value in row] for row in relation["data"])
+            path = upload.write_rows(chain([names], rows))
+    except (arff.ArffException, ValueError) as error:
+        reason = re.sub(r",? (at|in) line -?\d+", "", str(error))[:200].rstrip(".")  # its own count stops at the data
+        raise Unreadable(f"The ARFF file cannot be read at line {next(numbered) - 1}. {reason}.") from None
+    kinds = [kind for _, kind in relation["attributes"]]
+    types = {name: "category" for name, kind in zip(names, kinds, strict=True) if isinstance(kind, list)}
+    options = upload.as_csv(header=True, skip_rows=0, skip_under_header=0, types=types | upload.options.types)
+    true_numbers = frozenset(at for at, kind in enumerate(kinds) if kind in ("NUMERIC", "REAL"))
+    return replace(text, path=path, options=options, format="arff", true_numbers=true_numbers)
+
+
+def _readable(lines: Iterator[str]) -> Iterator[str]:
+    """The library has no dates, and would cut the decimals off an `integer`, which Weka does not."""
+    for line in lines:
+        yield INTEGER_ATTRIBUTE.sub(r"\1numeric", DATE_ATTRIBUTE.sub(r"\1string", line.replace("\t", " ")))
+        if line.lstrip().lower().startswith("@data"):
+            yield from lines
+
+
+def _as_text(value: float | str | None) -> str:
+    if value is None:
+        return "?"
+    return numbers.label(value) if isinstance(value, float) else value

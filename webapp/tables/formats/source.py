@@ -1,0 +1,84 @@
+"""What a format is given, and what it gives back."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from webapp import limits
+from webapp.errors import TooLarge, Unreadable
+from webapp.tables.options import ReadOptions
+
+
+class SheetNeeded(Unreadable):
+    """The user has to choose among a workbook's sheets or an archive's files."""
+
+    def __init__(self, message: str, sheets: list[str]) -> None:
+        super().__init__(message, field="sheet")
+        self.sheets = sheets
+
+
+@dataclass(frozen=True)
+class Upload:
+    path: Path
+    options: ReadOptions
+    most_bytes: int
+    scratch: Path
+    members: list[str] = field(default_factory=list)
+    """The tables in the ZIP archive that it came from, if there were several."""
+    member: str | None = None
+
+    def begins_with(self, signatures: tuple[bytes, ...]) -> bool:
+        with self.path.open("rb") as content:
+            return content.read(16).startswith(signatures)
+
+    def require_size(self, size: int) -> None:
+        if size > self.most_bytes:
+            limit = f"{self.most_bytes // limits.MB:,} MB"
+            raise TooLarge(f"Unpacked, the file is over the limit of {limit}. Upload fewer rows.")
+
+    def write_rows(self, rows: Iterable[Sequence[Any]]) -> Path:
+        """Save another format's rows as CSV, within the size limit."""
+        path, size = self.scratch / "rows.csv", 0
+        with path.open("w", encoding="utf-8", newline="") as out:
+            writer = csv.writer(out)
+            for row in rows:
+                size += writer.writerow(row)
+                self.require_size(size)
+        return path
+
+    def as_csv(self, **fixed: Any) -> ReadOptions:
+        """The options for reading such a CSV."""
+        return self.options.model_copy(update={"delimiter": ",", **fixed})
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table as delimited UTF-8 text, with the options to read that by."""
+
+    path: Path
+    options: ReadOptions
+    format: str = "text"
+    encoding: str = "utf-8"
+    """That of the upload."""
+    marked: bool = False
+    """Whether a download of it should begin with a byte-order mark."""
+    true_numbers: frozenset[int] = frozenset()
+    """The columns that the format held as numbers, whose decimal mark is known to be a point."""
+    sheets: list[str] = field(default_factory=list)
+    sheet: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def first_lines(self, count: int) -> list[str]:
+        with self.path.open(encoding="utf-8") as text:
+            return [line.rstrip("\n") for line in islice(iter(lambda: text.readline(limits.LINE_BYTES), ""), count)]
+
+
+def require_shape(rows: int, columns: int) -> None:
+    """Refuse a table that is over a limit."""
+    if columns > limits.COLUMNS:
+        raise TooLarge(f"The file has {columns:,} columns, over the limit of {limits.COLUMNS:,} columns. Upload fewer.")
+    if rows > limits.ROWS or rows * columns > limits.CELLS:
+        raise TooLarge(f"The file is over the limit of {limits.ROWS:,} rows or {limits.CELLS:,} cells.")
