@@ -82,8 +82,10 @@ class Prediction(Job):
         lines = list(io.StringIO(text.removeprefix("\ufeff"), newline=""))[form["skip_rows"] :]
         if spaced := form["delimiter"] == "spaces":
             lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-        dialect = {"delimiter": " " if spaced else form["delimiter"], "quotechar": '"' if form["quoting"] else None}
-        rows = list(csv.reader(lines, skipinitialspace=True, **dialect))
+        delimiter = " " if spaced else form["delimiter"]
+        rows = list(
+            csv.reader(lines, delimiter=delimiter, quotechar='"' if form["quoting"] else None, skipinitialspace=True)
+        )
         names = rows.pop(0) if form["header"] else list(form["added"].values())
         width = max(map(len, rows))
         names = [*(f"column {at + 1}" for at in range(width - len(names))), *names][-width:]

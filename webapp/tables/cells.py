@@ -29,7 +29,8 @@ class Untidy(Exception):
 class Cells:
     def __init__(self, source: Source, scratch: Path) -> None:
         self.source, self._scratch = source, scratch
-        self.layout = layout.detect(self._lines, source.options)
+        self._quoted = _has_quotes(source.path)
+        self.layout = layout.detect(self._lines(), source.options, self._lines if self._quoted else None)
         self.notes: list[str] = []
         """On the lines among the rows that were left out."""
         self._tidied = False
@@ -54,10 +55,13 @@ class Cells:
         if self._tidied:
             raise Unreadable("The file's rows could not be told apart. Check its separator and quotes.")
         width, bad, left_out = len(self.layout.names), BadLines(), Counter[Role]()
+        regular = self.layout.dialect.delimiter == ","
         with self._scratch.open("w", encoding="utf-8", newline="") as out:
             writer = csv.writer(out)
             for role, record in self.records():
-                if role is Role.ROW:
+                if role is Role.ROW and regular and len(record.cells) == width and '"' not in record.text:
+                    out.write(record.text)
+                elif role is Role.ROW:
                     writer.writerow(record.cells if len(record.cells) == width else [*record.cells, ""][:width])
                 elif role is Role.BAD:
                     bad.add(record.line, record.text, record.fault or layout.wrong_width(record, width))
@@ -84,9 +88,7 @@ class Cells:
         block_size = min(32 * limits.MB, max(3 * limits.LINE_BYTES, BLOCK_BYTES_A_COLUMN * len(names)))
         if start == path.stat().st_size:
             return
-        with path.open("rb") as text:
-            text.seek(start)
-            quoted = dialect.quoting and any(b'"' in block for block in iter(lambda: text.read(limits.MB), b""))
+        quoted = dialect.quoting and (self._quoted or self._tidied) and _has_quotes(path, start)
         try:
             with pa.memory_map(str(path)) as source:
                 source.seek(start)
@@ -111,6 +113,12 @@ class Cells:
         if self.layout.has_comments and pc.starts_with(pc.utf8_ltrim_whitespace(columns[0]), "#").true_count:
             return True
         return self.layout.may_repeat and _matches(columns, self.layout.headings[0].cells) is not None
+
+
+def _has_quotes(path: Path, start: int = 0) -> bool:
+    with path.open("rb") as text:
+        text.seek(start)
+        return any(b'"' in block for block in iter(lambda: text.read(limits.MB), b""))
 
 
 def _doubtful(column: pa.Array, quoted: bool) -> bool:

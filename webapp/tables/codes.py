@@ -16,8 +16,13 @@ PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 LIST = r"^\d{1,2}(, ?\d{1,2})*$"
 
 
+def may_be(cells: pa.Array) -> bool:
+    """Whether any of some numbers has digits that a float would lose."""
+    return bool(pc.match_substring_regex(cells, r"^0\d|\.\d+0$|^\d{16}").true_count)
+
+
 def reason(name: str, cells: pa.Array, counts: Counter[str]) -> str:
-    """Why a column of numbers is to be read as codes; "" if it is not. `counts` are of its commonest spellings."""
+    """Why a column of numbers is to be read as codes; "" if it is not. `counts` are of its first spellings."""
     if pc.match_substring_regex(cells, LONG_KEY).true_count and not any("." in cell for cell in counts):
         return "to keep all its digits"
     plain = {cell: count for cell, count in counts.items() if PLAIN.fullmatch(cell)}

@@ -112,6 +112,8 @@ def describe(
 
 def _far_off_value(tally: Tally) -> float | None:
     """An extreme that recurs far from the rest. For a run of nines, the usual code, a smaller gap is enough."""
+    if tally.spellings is not None and len(tally.spellings) <= 2:
+        return None
     for value in (float(tally.least), float(tally.most)):
         rest = tally.sample[np.abs(tally.sample / 2 - value / 2) > abs(value) / 200]
         if len(rest) < len(tally.sample) / 4 or not len(rest):

@@ -18,8 +18,9 @@ RULE = re.compile(r"[-–—=:+ ]*")
 def is_header(first: Record, rest: list[Record], width: int, options: ReadOptions, sure: bool = False) -> bool:
     """With `sure`, a row of words above other rows of words does not count."""
     body = [row.cells for row in rest if len(row.cells) == width and row.cells != first.cells]
+    common = sum(row.cells == first.cells for row in rest) > max(1, len(rest) / 4)
     if len(first.cells) == width - 1 or not body:
-        return not all(numbers.is_number(cell) for cell in first.cells if cell)
+        return not common and not all(numbers.is_number(cell) for cell in first.cells if cell)
     absent = {*options.missing, *marks.AMONG_NUMBERS}
     words_over_numbers, numbers_over_numbers, recurs = 0, [], []
     for name, column in zip(first.cells, zip(*body, strict=True), strict=False):
@@ -39,7 +40,6 @@ def is_header(first: Record, rest: list[Record], width: int, options: ReadOption
     if words_over_numbers > len(numbers_over_numbers) and sum(recurs) <= words_over_numbers:
         return True
     if not numbers_over_numbers:
-        common = sum(row.cells == first.cells for row in rest) > max(1, len(rest) / 4)
         return not sure and not common and sum(recurs) <= 2 * (len(recurs) - sum(recurs))
     if any(recurs):
         return False

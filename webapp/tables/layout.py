@@ -1,7 +1,7 @@
 """Works out a file's separator, where its table starts, its header, and what each line of it is."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -60,7 +60,12 @@ class Layout:
             return Role.HEADER if self.headings and record.line == self.headings[0].line else Role.ASIDE
         if not (any(cells) or record.fault):
             return Role.ASIDE
-        if self.has_comments and _is_marked(record) and _is_comment(record, width, self.likeness):
+        if (
+            "#" in record.text
+            and self.has_comments
+            and _is_marked(record)
+            and _is_comment(record, width, self.likeness)
+        ):
             return Role.COMMENT
         if self.may_repeat and cells in self._heading_cells:
             return Role.REPEAT
@@ -74,9 +79,9 @@ class Layout:
         return [heading.cells for heading in self.headings]
 
 
-def detect(read_lines: Callable[[], Iterator[str]], options: ReadOptions) -> Layout:
-    """From the first lines of the text. `read_lines` starts at its top each time."""
-    lines, skip, delimiter = _sample(read_lines(), options), options.skip_rows or 0, options.delimiter
+def detect(text: Iterable[str], options: ReadOptions, read_lines: Callable[[], Iterable[str]] | None) -> Layout:
+    """From the first lines of the text. If it has quotes anywhere, `read_lines` gives all of it again."""
+    lines, skip, delimiter = _sample(text, options), options.skip_rows or 0, options.delimiter
     if lines and (declared := SEP_LINE.fullmatch(lines[0])):
         skip, delimiter = max(skip, 1), delimiter or declared[1]
 
@@ -124,7 +129,7 @@ def wrong_width(record: Record, width: int) -> str:
     return f"has {counted(len(record.cells), 'cell')} where the table has {width}"
 
 
-def _sample(lines: Iterator[str], options: ReadOptions) -> list[str]:
+def _sample(lines: Iterable[str], options: ReadOptions) -> list[str]:
     sample: list[str] = []
     rows = characters = 0
     for line in lines:

@@ -50,12 +50,23 @@ def _undecorated(cells: pa.Array) -> pa.Array:
 
 
 def evidence(cells: pa.Array) -> Evidence:
-    bare = _undecorated(cells.drop_null())
+    """From trimmed cells, none of them missing."""
+    if parse_plain(cells) is not None:
+        return _plain_evidence(cells)
+    bare = _undecorated(cells)
     point, comma = (pc.match_substring_regex(bare, GRAMMARS[mark]) for mark in ".,")
     either = bare.filter(pc.and_(point, comma))
     marked = either.filter(pc.match_substring_regex(either, "[.,]"))
     example = marked[0].as_py() if len(marked) else None
     return Evidence(point.true_count - len(either), comma.true_count - len(either), len(either), example)
+
+
+def _plain_evidence(cells: pa.Array) -> Evidence:
+    """The same for bare numbers, without the grammars, which are slow to compile for each of many columns."""
+    points = pc.match_substring(cells, ".").true_count
+    marked = cells.filter(pc.match_substring_regex(cells, r"^[+-]?[1-9]\d?\d?\.\d\d\d$")) if points else cells[:0]
+    point = points - len(marked)
+    return Evidence(point, 0, len(cells) - point, marked[0].as_py() if len(marked) else None)
 
 
 def parse_plain(cells: pa.Array) -> pa.Array | None:
@@ -87,6 +98,8 @@ _ANY_NUMBER = re.compile(f"{GRAMMARS['.']}|{GRAMMARS[',']}")
 
 
 def is_number(cell: str) -> bool:
+    if cell.isascii() and cell.removeprefix("-").replace(".", "", 1).isdigit():
+        return True
     return bool(_ANY_NUMBER.match(re.sub(_SIGN, "", cell.strip()).replace("−", "-").strip("()")))
 
 

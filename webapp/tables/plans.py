@@ -112,7 +112,11 @@ def _type(sample: _Sample, rules: Rules, beside_points: bool) -> Plan:
         return typed(
             "category", f"is read as lists of choices. If {quoted(example)} is one number, set its type to number."
         )
-    if not (words or sample.true_numbers) and (reason := codes.reason(sample.name, cells, sample.counts)):
+    if (
+        not (words or sample.true_numbers)
+        and codes.may_be(cells)
+        and (reason := codes.reason(sample.name, cells, sample.counts))
+    ):
         return typed("category", f"is read as codes, {reason}. If they are measurements, set its type to number.")
     varied = seen.point or seen.comma or sample.distinct > FEW_VALUES + min(words, 5)
     if not words or (varied and words <= max(2, len(cells) / 10) and words < seen.numbers / 2):
@@ -166,6 +170,10 @@ def _decimal(sample: _Sample, shared: str | None, rules: Rules) -> str | None:
     return mark
 
 
+def _has_twins(sample: _Sample, plan: Plan) -> bool:
+    return len(pc.unique(plan.parse(pc.unique(sample.cells)).values)) < sample.distinct
+
+
 def _caveat(sample: _Sample, plan: Plan, rules: Rules, alone: bool) -> str:
     """What a reader of the file might not expect of a number column. `alone`: only one column has decimal commas."""
     name, seen = quoted(sample.name), sample.seen
@@ -187,7 +195,7 @@ def _caveat(sample: _Sample, plan: Plan, rules: Rules, alone: bool) -> str:
             return f"{read_as(example)}. If it is a list of choices, set the column's type to category."
     if 0 < pc.ends_with(sample.cells, "%").true_count < len(sample.cells):
         return f"In {name}, only some values have a percent sign. All are read as written: 50% as 50."
-    if sample.distinct <= COUNTED_SPELLINGS and not sample.true_numbers:
+    if sample.distinct <= COUNTED_SPELLINGS and not sample.true_numbers and _has_twins(sample, plan):
         first: dict[float, str] = {}
         for text, value in zip(
             sample.counts, plan.parse(pa.array(list(sample.counts), pa.string())).values.to_pylist(), strict=True

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from webapp.errors import Unreadable, counted, quoted
-from webapp.tables import columns, marks, plans
+from webapp.tables import codes, columns, marks, plans
 from webapp.tables.columns import Column
 from webapp.tables.plans import Rules
 from webapp.tables.tally import Tally
@@ -94,7 +94,7 @@ class Profile:
 def _late_cells(tally: Tally, sample: pa.Array) -> list[str]:
     """Cells from beyond the sample that might change a column's plan."""
     late = [cell for row, cell in tally.strays if row >= len(sample)]
-    if tally.plan.type == "number" and tally.spellings:
+    if tally.plan.type == "number" and tally.spellings and codes.may_be(pa.array(list(tally.spellings))):
         sampled = Counter(cell.strip() for cell in sample.to_pylist())
         for cell, count in tally.spellings.items():
             late += [cell] * (min(count, COPIES_OF_A_LATE_VALUE) - sampled[cell])

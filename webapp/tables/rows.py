@@ -31,7 +31,7 @@ def check(rows: Any, width: int = 1) -> list[dict[str, Any]]:
 def from_text(text: str) -> list[dict[str, Any]]:
     """Pasted rows under a header line, split as a file's would be."""
     lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
-    shape = layout.detect(lambda: iter(lines), ReadOptions(header=True, skip_rows=0))
+    shape = layout.detect(lines, ReadOptions(header=True, skip_rows=0), lambda: lines)
     names, found, bad = columns.unique_names(shape.names), [], BadLines()
     for record in records.split(lines, shape.dialect):
         role = shape.role(record)

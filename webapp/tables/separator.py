@@ -1,7 +1,7 @@
 """Chooses the separator under which the rows agree best on their width, and whether quotes enclose cells."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 
 from webapp.tables import numbers, records
 from webapp.tables.options import SPACES
@@ -13,14 +13,15 @@ ENOUGH_QUOTED_LINES = 500
 
 
 def choose(
-    split: Callable[[Dialect], list[Record]], given: str | None, read_lines: Callable[[], Iterator[str]]
+    split: Callable[[Dialect], list[Record]], given: str | None, read_lines: Callable[[], Iterable[str]] | None
 ) -> Dialect:
-    """`split` gives the first rows under a dialect, and `read_lines` the whole text."""
+    """`split` gives the first rows under a dialect, and `read_lines` the whole text, if it has any quotes."""
     dialects = {mark: Dialect(mark) for mark in ([given] if given else [*DELIMITERS, SPACES])}
-    for mark in dialects.keys() & OFTEN_UNQUOTED:
-        literal = split(Dialect(mark, quoting=False))
-        if _agreement(literal) > 0.8 * len(literal) and _quotes_are_text(read_lines(), mark, usual_width(literal)):
-            dialects[mark] = Dialect(mark, quoting=False)
+    if read_lines:
+        for mark in dialects.keys() & OFTEN_UNQUOTED:
+            literal = split(Dialect(mark, quoting=False))
+            if _agreement(literal) > 0.8 * len(literal) and _quotes_are_text(read_lines(), mark, usual_width(literal)):
+                dialects[mark] = Dialect(mark, quoting=False)
     return dialects[given or _best({mark: split(dialect) for mark, dialect in dialects.items()})]
 
 
@@ -32,7 +33,7 @@ def usual_width(rows: list[Record]) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
-def _quotes_are_text(lines: Iterator[str], delimiter: str, width: int) -> bool:
+def _quotes_are_text(lines: Iterable[str], delimiter: str, width: int) -> bool:
     """Whether some quote has no partner in its line, although every line with a quote is a whole row."""
     well_quoted, lone, paired = records.well_quoted(delimiter), 0, 0
     for number, line in enumerate(lines, 1):

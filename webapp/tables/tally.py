@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from webapp.tables import marks, numbers
+from webapp.tables.notation import Parsed
 from webapp.tables.plans import Plan
 
 LISTED_VALUES = 200
 COUNTED_WORDS = 20_000
 STRAYS_KEPT = 200
+SPARE_FOR_MARKS = 30
 KEPT_SPELLING = re.compile(r"-?(0[0-9]+(\.[0-9]+)?|[0-9]+\.0*[1-9][0-9]*)")  # 07 and 1.10, but not 1.0 or +1
 
 
@@ -29,22 +31,15 @@ class Tally:
         self.least, self.most, self.total, self.last = np.inf, -np.inf, 0.0, np.nan
         self.whole, self.rises, self.unit_steps = True, 0, 0
         self.sample = np.empty(0)
+        self._most_spellings = LISTED_VALUES if plan.type == "number" else COUNTED_WORDS
         self._sample_size, self._stride = min(20_000, 5_000_000 // columns), 1
 
     def convert(self, cells: pa.Array) -> pa.Array:
         """Floats for a number column, or else trimmed text; null where missing."""
+        coded = self._coded(cells)
+        values = self._convert_each(cells) if coded is None else self._convert_distinct(cells, coded)
         if self.plan.type == "number":
-            values, strays = self.plan.parse(cells, self.plan.flag)
-            self._note_strays(cells, strays)
             self._measure(numbers.floats(values.drop_null()))
-        else:
-            values, strays = marks.present(cells, self.plan.marks), []
-        if values.null_count > len(strays):
-            absent = np.array(values.is_null())
-            absent[np.array(strays, int)] = False
-            self.marks.update(value_counts(pc.utf8_trim_whitespace(cells.filter(absent))))
-        if self.spellings is not None:
-            self._count(cells if self.plan.type == "number" else values, values, self.spellings)
         self.rows += len(values)
         self.missing += values.null_count
         return values
@@ -52,7 +47,7 @@ class Tally:
     def counts(self) -> Counter[str] | None:
         """Rows for each value, unless there are too many. A number that has one spelling keeps it."""
         if self.spellings is None or self.plan.type != "number":
-            return self.spellings and Counter(self.spellings)
+            return None if self.spellings is None else Counter(self.spellings)
         written = defaultdict(list)
         values = self.plan.parse(pa.array(list(self.spellings), pa.string()), self.plan.flag).values
         for cell, value in zip(self.spellings, values.to_pylist(), strict=True):
@@ -61,7 +56,47 @@ class Tally:
         for value, cells in written.items():
             kept = len(cells) == 1 and KEPT_SPELLING.fullmatch(cells[0]) and float(cells[0]) == value
             counts[cells[0] if kept else numbers.label(value)] = sum(self.spellings[cell] for cell in cells)
-        return counts if len(counts) <= LISTED_VALUES else None
+        return counts
+
+    def _coded(self, cells: pa.Array) -> pa.DictionaryArray | None:
+        """The cells as distinct spellings and indices, while there are few enough to count."""
+        most = self._most_spellings + SPARE_FOR_MARKS
+        if self.spellings is not None and (len(cells) <= 4 * most or len(pc.unique(cells[: 2 * most])) <= most):
+            coded = cells.dictionary_encode()
+            if len(coded.dictionary) <= most:
+                return coded
+        self.spellings = None
+        return None
+
+    def _read(self, cells: pa.Array) -> Parsed:
+        if self.plan.type == "number":
+            return self.plan.parse(cells, self.plan.flag)
+        return Parsed(marks.present(cells, self.plan.marks), pa.array([], pa.uint64()))
+
+    def _convert_each(self, cells: pa.Array) -> pa.Array:
+        values, strays = self._read(cells)
+        self._note_strays(cells, strays)
+        if values.null_count > len(strays):
+            absent = np.array(values.is_null())
+            absent[np.array(strays)] = False
+            self.marks.update(value_counts(pc.utf8_trim_whitespace(cells.filter(absent))))
+        return values
+
+    def _convert_distinct(self, cells: pa.Array, coded: pa.DictionaryArray) -> pa.Array:
+        assert self.spellings is not None
+        values, strays = self._read(coded.dictionary)
+        if len(strays):
+            self._note_strays(cells, pc.indices_nonzero(pc.is_in(coded.indices, strays.cast(coded.indices.type))))
+        rows = np.bincount(coded.indices.to_numpy())
+        rows[np.array(strays)] = 0
+        for cell, count, absent in zip(
+            coded.dictionary.to_pylist(), rows.tolist(), values.is_null().to_pylist(), strict=True
+        ):
+            if count:
+                (self.marks if absent else self.spellings)[cell.strip()] += count
+        if len(self.spellings) > self._most_spellings:
+            self.spellings = None
+        return cells if values.equals(coded.dictionary) else values.take(coded.indices)
 
     def _note_strays(self, cells: pa.Array, rows: pa.Array) -> None:
         self.stray_count += len(rows)
@@ -83,16 +118,6 @@ class Tally:
         self.sample = np.append(self.sample, values[:: self._stride])
         while len(self.sample) > self._sample_size:
             self.sample, self._stride = self.sample[::2].copy(), self._stride * 2
-
-    def _count(self, cells: pa.Array, values: pa.Array, spellings: Counter[str]) -> None:
-        most = 2 * LISTED_VALUES if self.plan.type == "number" else COUNTED_WORDS
-        cells = cells.filter(values.is_valid()) if values.null_count else cells
-        too_many = len(pc.unique(cells[: 2 * most])) > most
-        if not too_many:
-            for cell, count in value_counts(cells).items():
-                spellings[cell.strip()] += count
-        if too_many or len(spellings) > most:
-            self.spellings = None
 
 
 def value_counts(values: pa.Array) -> Counter[str]:

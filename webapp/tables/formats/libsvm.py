@@ -16,6 +16,7 @@ from webapp.tables.options import LIBSVM
 
 LINE = re.compile(r"\s*[+-]?[\d.]+(?:[eE][+-]?\d+)?(?:\s+(?:\d+|qid):[-+.\deE]+)*\s*(?:#.*\s*)?")
 BLOCK_CELLS = 2_000_000
+SURVEYED_LINES = 100
 Lines = list[tuple[int, str]]
 
 
@@ -59,10 +60,10 @@ def _lines(text: Source) -> Iterator[tuple[int, str]]:
 def _survey(text: Source) -> tuple[list[str], bool]:
     """The names of the columns, and whether any line has a query's number."""
     indices: set[str] = set()
-    rows = 0
-    for _, line in _lines(text):
-        indices.update(re.findall(r"\s([0-9]+|qid):", line))
-        rows += 1
+    rows, lines = 0, _lines(text)
+    while block := [line for _, line in islice(lines, SURVEYED_LINES)]:
+        indices.update(re.findall(r" ([0-9]+|qid):", "\n".join(block).replace("\t", " ")))
+        rows += len(block)
         require_shape(rows, len(indices))
     highest = max((int(index[:12]) for index in indices - {"qid"}), default=0)
     require_shape(rows, highest + 1)
