@@ -36,6 +36,7 @@ def column(cells, name="it", separator=",", **options):
     "further",
     [
         "cm,,\n",
+        "$,-,-\n",
         "[cm],-,-\n",
         "-,-,-\n",
         "------,----,----\n",

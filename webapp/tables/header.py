@@ -60,10 +60,10 @@ def further_rows(rows: list[Record], width: int, options: ReadOptions) -> int:
     for at, row in enumerate(rows[: min(MOST_FURTHER_ROWS, len(rows) - 1)]):
         data = [each.cells for each in sure or rows[at + 1 :] if len(each.cells) == width]
         like, unlike = Likeness(data, options.missing).votes(row.cells)
-        filled = [cell for cell in row.cells if cell]
+        filled = [cell for cell in row.cells if not RULE.fullmatch(cell)]
         # One new value among others that say nothing, such as a rare class beside free text, is no evidence.
-        enough = unlike > 1 or (unlike == 1 and (len(filled) == 1 or at > 0 or any(cell[0] in "([" for cell in filled)))
-        if not (RULE.fullmatch("".join(filled)) or (enough and unlike >= 4 * like)):
+        enough = unlike > 1 or (unlike == 1 and (len(filled) == 1 or any(cell[0] in "([" for cell in filled)))
+        if filled and not (enough and unlike >= 4 * like):
             return at
     return max(0, min(MOST_FURTHER_ROWS, len(rows) - 1))
 
