@@ -14,6 +14,7 @@ from benchmarks import measure
 from benchmarks.cases import Case, Source
 from solvers import Array
 from solvers.classifier import pairs
+from solvers.warm_up import warm_up
 
 GENERATED: list[Case] = [
     ((3000, 2), {"C": 1}),
@@ -76,6 +77,7 @@ def smo(source: Source) -> None:
         from sklearnex.svm import SVC as Intel
 
         peers["intelex"] = Intel
+    warm_up()
     measure.heading("Data", "`smo`", *peers, "Fit", "Prediction")
     fits, predictions = [], []
     for name, X, y, given in source.each(GENERATED, PUBLIC):

@@ -67,7 +67,7 @@ def test_every_byte_of_theirs_comes_back(predict, encoding, delimiter, decimal, 
 
 
 def test_only_formulas_are_changed(predict):
-    cells = ["=1+1", '"=A1,B1"', " @x", "-2+3", "+cmd", "-5", '"-1,5"', "-", "+14155550000", "a-b", "-5%"]
+    cells = ["=1+1", '"=A1,B1"', " @x", "-2+3", "+cmd", '"-1,5*A1"', "-5", '"-1,5"', "-", "+14155550000", "a-b", "-5%"]
     sent = "=title\n=note,width,height\n" + "".join(f"{cell},500,-0.1\n" for cell in cells)
     lines = predict(sent.encode()).decode().splitlines()
     assert lines[:2] == ["'=title", "'=note,width,height,prediction,score"]
@@ -77,7 +77,8 @@ def test_only_formulas_are_changed(predict):
         "' @x",
         "'-2+3",
         "'+cmd",
-        *cells[5:],
+        '"\'-1,5*A1"',
+        *cells[6:],
     ]
 
 

@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from webapp.errors import quoted
 from webapp.tables import columns, export
-from webapp.tables.layout import Role
+from webapp.tables.layout import Layout, Role
 from webapp.tables.options import SPACES
 from webapp.tables.reader import Reading
 from webapp.tables.records import Record
@@ -52,28 +53,56 @@ def plan(reading: Reading, added: list[str], labels: Sequence[str]) -> Written:
 
 def write(reading: Reading, form: Written, blocks: Iterator[Block], path: Path) -> None:
     """`blocks` hold the added columns, for the table's rows in order. A line that is no row gets no answer."""
-    source, shape = reading.cells.source, reading.cells.layout
+    cells, shape = reading.cells, reading.cells.layout
     mark = " " if form.delimiter == SPACES else form.delimiter
-    answers = (line for block in blocks for line in _joined(block, mark, form))
-    names = mark.join(export.quoted(pa.array(form.added.values()), mark).to_pylist())
-    guard, width = export.LineGuard(mark, form.quoting), len(shape.names)
+    guard = export.LineGuard(mark, form.quoting)
     with path.open("w", encoding=form.encoding, newline="") as out:
-        needs_mark = source.marked or form.encoding != source.encoding
+        needs_mark = cells.source.marked or form.encoding != cells.source.encoding
         if needs_mark and not "".encode(form.encoding).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16)):
             out.write("\ufeff")
-        for role, record in reading.cells.records():
-            line = record.text.rstrip("\r\n")
-            end = record.text[len(line) :]
-            if role is Role.BAD and (record.fault or len(record.cells) > width):  # it would run into our columns
-                line = '"' + line.replace('"', '""') + '"'
-            line = guard(line)
-            if role is Role.ROW:
-                line = f"{_fitted(line, record, width, mark)}{mark}{next(answers)}"
-            elif role is Role.HEADER:
-                line = f"{_fitted(line, record, width - shape.row_names, mark)}{mark}{names}"
-            elif mark != " " and record.cells and len(record.cells) == width > 1:
-                line += mark * len(form.added)
-            out.write(line + end)
+        answers = (_joined(block, mark, form) for block in blocks)
+        if cells.is_regular(reading.description.rows):  # then no row need be split, which is most of the time
+            above = takewhile(lambda found: found[1].line <= shape.lines_above_data, cells.records())
+            out.writelines(_answered(above, iter(()), shape, form, guard))
+            rows = islice(cells.lines(), shape.lines_above_data, None)
+            for block in answers:
+                out.write(_appended(pa.array(islice(rows, len(block)), pa.string()), block, guard))
+        else:
+            each = (answer for block in answers for answer in block.to_pylist())
+            out.writelines(_answered(cells.records(), each, shape, form, guard))
+
+
+def _appended(lines: pa.Array, answers: pa.Array, guard: export.LineGuard) -> str:
+    """Whole rows, each with its answer put before its line end."""
+    rows = pc.utf8_rtrim(lines, "\r\n")
+    ends = pc.binary_slice(lines.cast(pa.binary()), -2)
+    ends = pc.replace_substring_regex(ends, "^[^\r\n]+", "").cast(pa.string())
+    return "".join(pc.binary_join_element_wise(guard.each(rows), guard.delimiter, answers, ends, "").to_pylist())
+
+
+def _answered(
+    records: Iterable[tuple[Role, Record]],
+    answers: Iterator[str],
+    shape: Layout,
+    form: Written,
+    guard: export.LineGuard,
+) -> Iterator[str]:
+    """Any records, each with what its role calls for."""
+    mark, width = guard.delimiter, len(shape.names)
+    for role, record in records:
+        line = record.text.rstrip("\r\n")
+        end = record.text[len(line) :]
+        if role is Role.BAD and (record.fault or len(record.cells) > width):  # it would run into our columns
+            line = '"' + line.replace('"', '""') + '"'
+        line = guard(line)
+        if role is Role.ROW:
+            line = f"{_fitted(line, record, width, mark)}{mark}{next(answers)}"
+        elif role is Role.HEADER:
+            names = export.quoted(pa.array(form.added.values()), mark).to_pylist()
+            line = mark.join([_fitted(line, record, width - shape.row_names, mark), *names])
+        elif mark != " " and len(record.cells) == width > 1:
+            line += mark * len(form.added)
+        yield line + end
     if next(answers, None) is not None:
         raise RuntimeError("There are more answers than rows.")
 
@@ -106,7 +135,8 @@ def _fitted(line: str, record: Record, width: int, mark: str) -> str:
     return line + mark * -spare if spare < 0 else line.rsplit(mark, spare)[0]
 
 
-def _joined(block: Block, mark: str, form: Written) -> list[str]:
+def _joined(block: Block, mark: str, form: Written) -> pa.Array:
+    """Each row's added cells, as they are written."""
     cells = []
     for values in block.values():
         text = export.defused(values) if pa.types.is_string(values.type) else values.cast(pa.string())
@@ -117,5 +147,4 @@ def _joined(block: Block, mark: str, form: Written) -> list[str]:
             if form.quoting
             else pc.replace_substring_regex(text, f"[{re.escape(mark)}\r\n]", " ")
         )
-    lines: list[str] = pc.binary_join_element_wise(*cells, mark).to_pylist()
-    return lines
+    return pc.binary_join_element_wise(*cells, mark)

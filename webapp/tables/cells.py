@@ -30,7 +30,7 @@ class Cells:
     def __init__(self, source: Source, scratch: Path) -> None:
         self.source, self._scratch = source, scratch
         self._quoted = _has_quotes(source.path)
-        self.layout = layout.detect(self._lines(), source.options, self._lines if self._quoted else None)
+        self.layout = layout.detect(self.lines(), source.options, self.lines if self._quoted else None)
         self.notes: list[str] = []
         """On the lines among the rows that were left out."""
         self._tidied = False
@@ -41,14 +41,23 @@ class Cells:
             return self._read(self._scratch, Dialect(","), 0)
         if self.layout.dialect.delimiter == SPACES or self.source.options.ignore_lines:
             raise Untidy
-        start = sum(len(line.encode()) for line in islice(self._lines(), self.layout.lines_above_data))
+        start = sum(len(line.encode()) for line in islice(self.lines(), self.layout.lines_above_data))
         return self._read(self.source.path, self.layout.dialect, start)
 
     def records(self) -> Iterator[tuple[Role, Record]]:
         """The whole file, in order. The records whose role is `ROW` are the rows of `blocks`."""
         shape = self.layout
-        for record in records.split(self._lines(), shape.dialect, shape.skip_rows, self.source.options.ignore_lines):
+        for record in records.split(self.lines(), shape.dialect, shape.skip_rows, self.source.options.ignore_lines):
             yield shape.role(record), record
+
+    def is_regular(self, rows: int) -> bool:
+        """Whether each line under the header is one whole row, given how many rows were read."""
+        return not self._tidied and sum(1 for _ in self.lines()) == self.layout.lines_above_data + rows
+
+    def lines(self) -> Iterator[str]:
+        """The text, with its own line ends."""
+        with self.source.path.open(encoding="utf-8", newline="") as text:
+            yield from text
 
     def tidy(self) -> None:
         """Rewrite the rows as regular CSV, or name the lines that stand in the way."""
@@ -78,10 +87,6 @@ class Cells:
         lines = (record.line for role, record in self.records() if role is Role.ROW)
         found = {row: line for row, line in enumerate(islice(lines, max(rows) + 1)) if row in rows}
         return [found[row] for row in rows]
-
-    def _lines(self) -> Iterator[str]:
-        with self.source.path.open(encoding="utf-8", newline="") as text:
-            yield from text
 
     def _read(self, path: Path, dialect: Dialect, start: int) -> Iterator[list[pa.Array]]:
         names = [str(at) for at in range(len(self.layout.names))]

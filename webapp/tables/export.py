@@ -37,9 +37,11 @@ class LineGuard:
     """Makes one record of delimited text safe, and changes nothing else in it."""
 
     def __init__(self, delimiter: str, quoting: bool) -> None:
-        mark = re.escape(delimiter)
+        self.delimiter, mark = delimiter, re.escape(delimiter)
         # Most lines have no sign but those of plain numbers and of dates, and this passes them at once.
-        self._suspect = re.compile(rf"[{SIGNS}](?<![0-9A-Za-z].)(?!(?<=-)[0-9]++(?:\.[0-9]++)?(?:{mark}|$))")
+        digits = "0-9." if delimiter == "," else "0-9.,"
+        more_than_a_number = rf'(?:^|[^0-9A-Za-z])-[{digits}]*[^{digits}{mark}]|"\s*-[{digits}]*{mark}'
+        self._suspect = re.compile(f"[{SIGNS.removesuffix('-')}]|{more_than_a_number}")
         enclosed = (
             r'(?P<opening> *")(?P<inside>(?:[^"]|"")*)' if quoting else rf'(?P<opening> *"+)(?P<inside>[^"{mark}]*)'
         )
@@ -47,6 +49,11 @@ class LineGuard:
 
     def __call__(self, line: str) -> str:
         return self._cell.sub(self._defuse, line) if self._suspect.search(line) else line
+
+    def each(self, lines: pa.Array) -> pa.Array:
+        """The same for many records."""
+        suspect = pc.match_substring_regex(lines, self._suspect.pattern)
+        return pc.replace_with_mask(lines, suspect, pa.array(map(self, lines.filter(suspect).to_pylist()), pa.string()))
 
     @staticmethod
     def _defuse(cell: re.Match[str]) -> str:
