@@ -100,6 +100,7 @@ def context(dataset: Dataset, changes: dict[str, Any] | None, error: UserError |
     assumed = _shown(dataset.assumed or {}) if dataset.succeeded else {}
     assumed["delimiter"] = DELIMITERS.get(assumed.get("delimiter", ""), assumed.get("delimiter", ""))
     options, faults = dataset.options | (changes or {}), _faults(dataset)
+    assumed_format = (dataset.assumed or {}).get("format", "text") if dataset.succeeded else "text"
     retypable = dict.fromkeys(_with_words(dataset), "")
     return {
         "reading": _shown(options),
@@ -109,7 +110,7 @@ def context(dataset: Dataset, changes: dict[str, Any] | None, error: UserError |
         "types": TYPES,
         "given_types": {} if dataset.succeeded else retypable | options.get("types", {}),
         "reading_error": error,
-        "format": (dataset.assumed or {}).get("format", "text"),
+        "format": assumed_format,
         "chosen_sheet": (dataset.assumed or {}).get("sheet"),
         "missing_in": options.get("missing_in", {}),
         "maybe_missing": _maybe_missing(dataset),

@@ -43,7 +43,7 @@ class Kernel:
             offsets = np.zeros(len(X)) if by_distance else -norms / 2
             form = tiles.DISTANCE if by_distance else tiles.EXPONENTIAL
             return Points(starts, columns, values, offsets.astype(dtype), X.shape[1], form, 1)
-        gamma, degree, coef0 = (self.gamma, self.degree, self.coef0) if self.name == "poly" else (1.0, 1, 0.0)
+        gamma, degree, coef0 = (self.gamma, int(self.degree), self.coef0) if self.name == "poly" else (1.0, 1, 0.0)
         starts, columns, values, _ = tiles.sparsify(X, centre, np.sqrt(gamma), False, like)
         return Points(starts, columns, values, np.full(len(X), coef0 / 2, dtype), X.shape[1], tiles.POWER, degree)
 

@@ -142,7 +142,7 @@ class KernelExpansion(Model):
     def jointly(cls, models: Sequence[Self]) -> Callable[[Array], Array]:
         from solvers.kernels import Expansions, Kernel  # keeps numba off the path of linear models
 
-        kernels = {Kernel(model.kernel, model.gamma, int(model.degree), model.coef0) for model in models}
+        kernels = {Kernel(model.kernel, model.gamma, model.degree, model.coef0) for model in models}
         if len(kernels) > 1:
             return super().jointly(models)
         expansions = Expansions(kernels.pop(), [(model.vectors, model.coefficients) for model in models])

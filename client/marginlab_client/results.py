@@ -91,8 +91,15 @@ class Prediction(Job):
         names = [*(f"column {at + 1}" for at in range(width - len(names))), *names][-width:]
         csv.writer(regular := io.StringIO()).writerows([names, *(row for row in rows if len(row) == width and row[-1])])
         regular.seek(0)
-        labels = {form["added"]["prediction"]: str}
-        return pd.read_csv(regular, decimal=form["decimal"], dtype=labels, keep_default_na=False, na_values=[""])
+        padded = {
+            name
+            for row in rows
+            for name, cell in zip(names, row, strict=False)
+            if cell[:1] == "0" and cell[1:2].isdigit()
+        }
+        as_text = dict.fromkeys([*padded, form["added"]["prediction"]], str)
+        missing = {"keep_default_na": False, "na_values": ["", frames.MISSING]}
+        return pd.read_csv(regular, decimal=form["decimal"], dtype=as_text, **missing)
 
 
 class Search(Job, Plotted):
@@ -106,7 +113,7 @@ class Search(Job, Plotted):
 
     def table(self) -> pd.DataFrame:
         rows = [point["parameters"] | {"score": point["score"], "spread": point["spread"]} for point in self.scores]
-        return pd.DataFrame(rows).sort_values("score", ascending=False, ignore_index=True)
+        return pd.DataFrame(rows).sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
     def summary(self) -> dict[str, str]:
         if not self.best:

@@ -72,6 +72,8 @@ def delete(request: HttpRequest, viewer: Viewer[Owned]) -> HttpResponse:
 
 def share(request: HttpRequest, viewer: Viewer[sharing.Shared]) -> HttpResponse:
     """The Share box, as the server has it after any change."""
-    if choices := {name: request.POST[name] or None for name in ShareRequest.model_fields if name in request.POST}:
+    choices = {name: request.POST[name] or None for name in ShareRequest.model_fields if name in request.POST}
+    stale = choices.get("link") == "yes" and viewer.item.link_is_open  # it must not change a link that has been sent
+    if choices and not stale:
         sharing.share(viewer.item, choices)
     return viewer.render("parts/sharing.html")

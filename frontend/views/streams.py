@@ -48,13 +48,16 @@ def status(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
 def learn(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
     text = request.POST.get("rows", "")
     try:
-        batch = {"rows": rows.from_text(text)}
+        pasted = rows.from_text(text)
+        batch = {"rows": pasted.rows}
         if request.POST.get("action") == "predict":
-            return page(request, viewer, pasted=text, answer=streams.predict(viewer.item, batch))
-        _, notes = streams.learn(viewer.item, batch, None)
+            answer = streams.predict(viewer.item, batch)
+            answer.notes += pasted.notes
+            return page(request, viewer, pasted=text, answer=answer)
+        _, notes = streams.learn(viewer.item, batch, None, pasted.delimiter)
     except UserError as error:
         return page(request, viewer, pasted=text, error=error)
-    messages.info(request, f"Learned {counted(len(batch['rows']), 'row')}. {' '.join(notes)}")
+    messages.info(request, f"Learned {counted(len(pasted.rows), 'row')}. {' '.join(pasted.notes + notes)}")
     return redirect(viewer.item)
 
 

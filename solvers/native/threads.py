@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _allowed = CORES
 _thread = threading.local()
+_blas_owner = threading.RLock()
 
 
 def share_cores(jobs: int) -> None:
@@ -65,39 +66,14 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _BlasLimit:
-    """The process has one BLAS setting. It is the most that any holder asks for, and as it was when none is left."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._wanted: list[int] = []
-        self._original = ExitStack()
-
-    def hold(self, count: int) -> None:
-        with self._lock:
-            if not self._wanted:
-                self._original.enter_context(_libraries().limit(limits=count))
-            elif count > max(self._wanted):
-                _libraries().limit(limits=count)
-            self._wanted.append(count)
-
-    def release(self, count: int) -> None:
-        with self._lock:
-            self._wanted.remove(count)
-            if not self._wanted:
-                self._original.close()
-            elif count > max(self._wanted):
-                _libraries().limit(limits=max(self._wanted))
-
-
-_blas_limit = _BlasLimit()
-
-
 @contextmanager
 def blas_threads(count: int) -> Iterator[None]:
-    """Limit BLAS meanwhile. Its threads spin after each call, and would take a core from our own."""
-    _blas_limit.hold(count)
-    try:
+    """Limit BLAS meanwhile. Its threads spin after each call, and would take a core from our own.
+
+    The process has one such setting, so one thread at a time changes it. Another would restore the limit it found.
+    """
+    with ExitStack() as held:
+        if _blas_owner.acquire(blocking=False):
+            held.callback(_blas_owner.release)
+            held.enter_context(_libraries().limit(limits=count))
         yield
-    finally:
-        _blas_limit.release(count)

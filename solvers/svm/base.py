@@ -48,7 +48,8 @@ class SupportVectorMachine(BatchSolver):
         dual = Dual(X, y, kernel, min(tol, HARD_TOLERANCE) if hard else tol, report)
         if not dual.diagonal.max() < 1e150:
             raise Declined(f"The kernel's values overflow. {OUT_OF_PRECISION}")
-        upper = np.minimum(C, separability.multiplier_bound(dual)) if hard else C
+        known = separability.examine(dual) if hard else separability.Separability()
+        upper = np.minimum(C, known.bound)
         if not dual.linear or np.isinf(upper).any():
             upper = np.minimum(upper, STIFFEST / dual.scale)
         dual.bound(upper)
@@ -61,7 +62,8 @@ class SupportVectorMachine(BatchSolver):
         certificate, bias = dual.certify(C)
         gap = certificate.duality_gap
         converged = certificate.holds(tol) and dual.rounding() <= max(tol, FINEST_GAP)
-        if hard and not converged and certificate.objective * dual.scale > NARROWEST:
+        too_thin = certificate.objective * dual.scale > NARROWEST
+        if hard and too_thin and not (converged or known.proved):
             raise NotSeparable(np.argsort(-np.abs(dual.beta))[: NotSeparable.SHOWN])
         return Fit(
             model=dual.model(bias),

@@ -34,6 +34,8 @@ def solve_rows(dual: Dual, rows: Array, minimise: Minimiser) -> None:
 
 def _solve_for_multipliers(dual: Dual, rows: Array, solve: Solve) -> None:
     """The box is diagonal, so each step is one Cholesky factorisation of K + D."""
+    if dual.linear:
+        dual.move(dual.beta)  # the weights may have been kept apart, and here the residuals must be the multipliers'
     y, low, high, count = dual.y[rows], dual.low[rows], dual.high[rows], len(rows)
     unit = min(1 / dual.scale, float((high - low).max()))
     K, start, upper = dual.gram(rows) * unit, dual.beta[rows] / unit, (high - low) / unit

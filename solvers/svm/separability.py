@@ -2,6 +2,7 @@
 
 from itertools import combinations_with_replacement
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,20 +14,30 @@ MOST_MONOMIALS = 300
 ROWS_PER_ROUND = 300
 
 
-def multiplier_bound(dual: Dual) -> float:
-    """A value that no hard-margin multiplier exceeds, or infinity if none is known. Raises `NotSeparable`."""
+class Separability(NamedTuple):
+    proved: bool = False
+    """Whether a hard margin is known to exist."""
+    bound: float = np.inf
+    """A value that no hard-margin multiplier exceeds."""
+
+
+def examine(dual: Dual) -> Separability:
+    """What can be known of a hard margin before solving. Raises `NotSeparable` if there is none."""
     X, y, kernel = dual.X, dual.y, dual.kernel
     _refuse_contradictions(X, y)
     if dual.linear and X.shape[1] < len(X):
         # At the optimum the multipliers sum to |w|^2, which is no more than that of any separating plane.
         weights = _separating_weights(dual, X)
-        return np.inf if weights is None else 2 * float(weights @ weights)
+        return Separability() if weights is None else Separability(True, 2 * float(weights @ weights))
     if kernel.name == "poly" and comb(X.shape[1] + kernel.degree, kernel.degree) <= MOST_MONOMIALS:
+        if kernel.coef0:  # with their lower terms, the polynomials are the same about any origin
+            X = X - X.mean(axis=0)
         unit = X / (np.abs(X).max() or 1.0)
         degrees = range(1 if kernel.coef0 else kernel.degree, kernel.degree + 1)
         powers = [power for degree in degrees for power in combinations_with_replacement(range(X.shape[1]), degree)]
-        _separating_weights(dual, np.column_stack([unit[:, power].prod(axis=1) for power in powers]))
-    return np.inf
+        monomials = np.column_stack([unit[:, power].prod(axis=1) for power in powers])
+        return Separability(proved=_separating_weights(dual, monomials) is not None)
+    return Separability()
 
 
 def _refuse_contradictions(X: Array, y: Array) -> None:

@@ -2,7 +2,9 @@
 
 import pandas as pd
 import pytest
+from django.core.files.base import ContentFile
 
+from tests.tables.test_formats import xlsx
 from webapp.services import datasets, predictions, runs, streams
 
 
@@ -105,3 +107,31 @@ def test_a_stream_types_its_first_batch_as_an_upload_is_typed(api, owner, upload
     )
     assert stream.features == list(rows[0])[:6] and "“id” is a row number" in " ".join(notes)
     assert "Ignored “id”, “late”" in streams.learn(stream, {"rows": [rows[0], rows[1] | {"late": 1}]}, None)[1][-1]
+
+
+def test_times_and_quantities_keep_their_spelling_as_classes(api, owner, upload, finish):
+    dataset = upload("v,slot\n" + "".join(f"{hour},{hour}:30\n" for hour in range(8, 20)) * 5)
+    run = finish(
+        runs.start(
+            owner, {"dataset": dataset.pk, "target": "slot", "test_dataset": dataset.pk, "parameters": {"gamma": 50}}
+        )
+    )
+    assert run.accuracy == 1 and answers(api, run, 8, 19)["labels"] == ["8:30", "19:30"]
+
+
+def test_a_separator_that_speaks_against_the_training_file_s_decimal_mark_is_asked_about(owner, upload, finish):
+    run = finish(runs.start(owner, {"dataset": upload(table(["1,5", "2000,5"])).pk}))
+    job = finish(predictions.start(owner, {"run": run.pk, "dataset": upload(table(["1.500", "2.250"], ",")).pk}))
+    assert "Choose the decimal mark" in job.error["message"]
+
+
+def test_a_workbook_s_fractions_for_a_model_of_percentages_get_a_note(owner, upload, finish):
+    run = finish(runs.start(owner, {"dataset": upload(table(["10%", "90%"])).pk}))
+    book = finish(datasets.upload(owner, ContentFile(xlsx(sheet=[["v", "w"], [0.9, 1], [0.1, 2]]), "new.xlsx"), {}))
+    assert "as percentages" in finish(predictions.start(owner, {"run": run.pk, "dataset": book.pk})).notes[0]
+
+
+def test_a_libsvm_file_has_every_feature_that_it_leaves_out(owner, upload, finish):
+    run = finish(runs.start(owner, {"dataset": upload("1 1:1 3:1\n-1 2:1\n" * 9).pk}))
+    job = finish(predictions.start(owner, {"run": run.pk, "dataset": upload("0 2:1\n0 2:1\n").pk}))
+    assert job.counts == [["-1", 2], ["1", 0]]

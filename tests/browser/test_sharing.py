@@ -46,6 +46,32 @@ def test_the_box_shows_a_change_made_elsewhere(page, run):
     expect(open_the_box(page)).to_be_checked()
 
 
+def test_a_slow_change_is_not_overtaken_and_its_failure_is_shown(page, run):
+    box, held = open_the_box(page), []
+    page.route("**/share/", lambda route: held.append(route))
+    box.click()
+    for name in ("Done", "Share", "Done"):
+        page.get_by_role("button", name=name, exact=True).click()
+    assert [route.request.method for route in held] == ["POST"]
+    held[0].abort("internetdisconnected")
+    expect(page.locator("#share [role=alert]")).to_be_visible()
+
+
+def test_a_chosen_expiry_outlasts_a_lost_connection_and_a_stale_box_does_not_lift_it(page, run):
+    open_the_box(page)
+    page.get_by_label("Expiry").select_option("1")
+    page.context.set_offline(True)
+    page.get_by_role("button", name="Create link").click()
+    expect(page.locator("#share [role=alert]")).to_be_visible()
+    page.context.set_offline(False)
+    expect(page.locator("#share [role=alert]")).to_be_hidden()
+    expect(page.get_by_label("Expiry")).to_have_value("1")
+    page.get_by_label("Expiry").select_option("")
+    run.share(expires_in_days=1)
+    page.get_by_role("button", name="Create link").click()
+    expect(page.locator("#share")).to_contain_text("Expires on")
+
+
 def test_an_ended_sign_in_leads_to_the_sign_in_page(page, run):
     box = open_the_box(page)
     page.context.clear_cookies(name="marginlab_session")
@@ -60,6 +86,7 @@ def test_deleting_a_dataset_asks_what_to_keep(page, run):
     page.goto(dataset.url)
     for name in ("Edit", "Delete"):
         page.get_by_role("button", name=name, exact=True).click()
+    page.get_by_role("button", name="Delete for good").dispatch_event("click", {"detail": 2})  # of a double click
     page.get_by_label("Keep the 1 run").check()
     page.get_by_role("button", name="Delete for good").click()
     expect(page.get_by_role("status")).to_contain_text("Deleted")

@@ -87,3 +87,11 @@ def test_a_mark_with_a_decimal_comma_stays_whole(site, upload, finish):
     dataset = upload("depth;label\n" + "-99,9;a\n9;b\n-99;a\n1,5;b\n" * 5)
     site.post(f"{dataset.get_absolute_url()}reread/", {"missing": "NA, -99,9,?"})
     assert finish(dataset).columns[0]["counts"] == {"-99": 5, "1.5": 5, "9": 5}
+
+
+def test_pasted_rows_are_read_as_a_file_would_be(site):
+    page = site.post("/streams/new/", {"solver": "arow", "target": "label", "classes": "a, b"}).url
+    doubtful = site.post(f"{page}learn/", {"rows": "x;label\n" + "3.682;a\n1.250;b\n" * 20})
+    assert "could be a decimal" in doubtful.text
+    said = site.post(f"{page}learn/", {"rows": "q,label\n# pets\n" + '"1,2",a\n1,b\n' * 20}, follow=True).text
+    assert all(words in said for words in ("Learned 40 rows", "Skipped 1 line", "lists of choices"))

@@ -88,3 +88,16 @@ def test_no_solver_can_call_an_infinite_model_converged():
     X, y = overlapping()
     with pytest.raises(solvers.Declined, match="overflowed"):
         batch_host.train(Broken(), X, y, np.ones(len(y)))
+
+
+@pytest.mark.parametrize("C", [1e-5, 1e-3])
+def test_coordinate_descent_on_wide_unbalanced_data(C):
+    X, y = np.random.default_rng(0).normal(size=(40, 200)), np.arange(40) < 10
+    assert solvers.create("coordinate-descent", C=C).fit(X, y).converged_
+
+
+def test_rows_are_not_said_to_conflict_because_they_are_far_from_the_origin():
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    X[:, 0] += np.sign(X[:, 0])
+    with pytest.warns(ConvergenceWarning, match="Scale the features"):
+        solvers.create("smo", kernel="poly", margin="hard").fit(X + 1e6, X[:, 0] > 0)

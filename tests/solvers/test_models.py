@@ -2,14 +2,15 @@ import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from threading import Event
 
 import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 import solvers
-from solvers import KernelExpansion, LinearModel, Model
+from solvers import KernelExpansion, LinearModel, Model, batch_host, registry
 from solvers.classifier import Classifier
 from tests.data import overlapping
 
@@ -30,6 +31,11 @@ def test_an_expansion_follows_its_definition_far_from_the_origin(kernel):
 def test_an_expansion_refuses_what_it_cannot_compute(kernel, gamma, degree, named):
     with pytest.raises(ValueError, match=named):
         KernelExpansion(np.ones((1, 1)), np.ones(1), 0.0, kernel, gamma, degree, 0.0)
+
+
+def test_a_field_that_the_kernel_does_not_use_may_be_none():
+    model = KernelExpansion(np.ones((2, 2)), np.ones(2), 0.0, "rbf", 0.3, None, None)
+    assert model.decide(np.ones((1, 2))) == pytest.approx([2])
 
 
 def test_a_plugin_cannot_take_another_model_s_kind():
@@ -71,11 +77,24 @@ def test_an_estimator_can_be_saved_after_it_has_predicted(name, classes):
         np.testing.assert_array_equal(saved.decision_function(X), scores)
 
 
-def test_fits_from_several_threads_leave_blas_as_they_found_it():
-    X, y = overlapping(400)
-    solvers.create("qp").fit(X, y)  # loads every BLAS
-    with threadpool_limits(2, "blas"):
+def test_fits_that_overlap_in_time_leave_blas_as_they_found_it():
+    """The first to begin ends first, so the second finds BLAS limited and is the last to leave it."""
+    first_began, second_began, first_ended = Event(), Event(), Event()
+
+    def fit(began, wait_for):
+        def progress(share):
+            began.set()
+            assert wait_for.wait(60)
+
+        batch_host.train(registry.get("least-squares")(), *overlapping(), np.ones(300), progress=progress)
+
+    solvers.create("qp").fit(*overlapping())  # loads every BLAS
+    with ThreadPoolExecutor(2) as pool:
         before = threadpool_info()
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda name: solvers.create(name).fit(X, y), ["smo", "qp"] * 12))
+        first = pool.submit(fit, first_began, second_began)
+        assert first_began.wait(60)
+        second = pool.submit(fit, second_began, first_ended)
+        first.result()
+        first_ended.set()
+        second.result()
         assert threadpool_info() == before

@@ -37,6 +37,8 @@ def column(cells, name="it", separator=",", **options):
     [
         "cm,,\n",
         "$,-,-\n",
+        "1/min,,\n",
+        ",Open-Ended Response,Response\n",
         "[cm],-,-\n",
         "-,-,-\n",
         "------,----,----\n",
@@ -60,8 +62,18 @@ def test_an_unusual_first_row_is_still_a_row(first):
     assert read(f"{HEADER}\n{first}\n{BODY}", types={"höhe": "number"})[0].rows == ROWS + 1
 
 
+@pytest.mark.parametrize("first", ["peat,wildly\n", "gravel,\n", "peat,wildly\n" * 3])
+def test_so_is_one_of_rare_words_above_words(first):
+    words = TABLE[["soil", "grew"]].to_csv(index=False, header=False)
+    assert read(f"soil,grew\n{first}{words}")[0].rows == ROWS + first.count("\n")
+
+
+def test_a_preamble_as_wide_as_the_table_gives_no_names():
+    same_table(f"Device,TH-1,outdoors\nSerial,A1234,new\n\n{HEADER}\n{BODY}")
+
+
 def test_the_user_can_keep_or_skip_rows_under_the_header():
-    assert read(f"{HEADER}\n,peat,wildly\n{BODY}", skip_under_header=0)[0].rows == ROWS + 1
+    assert read(f"{HEADER}\n,Response,Response\n{BODY}", skip_under_header=0)[0].rows == ROWS + 1
     assert read(f"{HEADER}\n{BODY}", skip_under_header=2)[0].rows == ROWS - 2
 
 
@@ -121,6 +133,7 @@ def test_numbers_do_not_depend_on_the_guess(written, guess):
         (["1.10", "1.2", "2.05"], "number"),
         (["007", "010", "250"], "category"),
         (["04155550001", "04155550002", "04155550003"], "category"),
+        (["5%", "10%", "7.5%"], "number"),
         (["AS", "EU", "NA"], "category"),
         (["APAC", "EMEA", "NA"], "category"),
     ],
@@ -137,6 +150,28 @@ def test_a_second_spelling_far_down_the_file_is_still_another_code():
 @pytest.mark.parametrize("cells", [["YES", "NO", "NA"], ["M", "F", "NA"], ["MALE", "FEMALE", "NA"], ["eu", "as", "NA"]])
 def test_na_is_missing_among_other_words(cells):
     assert column(cells * 5)[0].missing == 5
+
+
+def test_r_s_bare_na_is_missing_among_quoted_codes():
+    assert read('"id","stage"\n' + '"a","AD"\n"b","CN"\n"c",NA\n' * 5)[0].columns[1].missing == 5
+
+
+def test_a_stopwatch_shows_hours_only_when_there_are_some():
+    times = [f"{minutes}:30" for minutes in range(40, 60)] + ["9:00", "1:12:36"]
+    assert column(times)[1][-3:] == pytest.approx([59.5 / 60, 0.15, 1.21])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("shoe", ["0,25", "0,5", "1", "1,5", "2"]),
+        ("conversion", [f"{at * 0.37:05.2f}" for at in range(25)]),
+        ("lines_of_code", [f"{at * 7:04}" for at in range(25)]),
+        ("height", [f"{at * 400:05}" for at in range(25)]),
+    ],
+)
+def test_measurements_that_look_like_codes(name, cells):
+    assert column(cells * 4, name)[0].type == "number"
 
 
 def test_na_among_codes_can_be_made_missing():
@@ -184,13 +219,17 @@ def test_measurements_with_a_unit_a_clock_or_padding(write, unit):
         [f"room {at}" for at in range(60)],
         [f"{at} Mill Lane" for at in range(60)],
         ["36 months", "60 months"] * 30,
+        ["#WIN!", "#NB", "#fail"] * 20,
+        [f"{at} {'MW' if at % 4 else 'mW'}" for at in range(60)],
     ],
 )
 def test_what_only_looks_like_a_measurement_stays_as_it_is(cells):
     assert column(cells)[1] == cells
 
 
-@pytest.mark.parametrize("mark", [".", "inf", "-Infinity", "#DIV/0!", "#WERT!", "#¡VALOR!", "#NAME?", "#NV", "####"])
+@pytest.mark.parametrize(
+    "mark", [".", "inf", "-Infinity", "#DIV/0!", "#WERT!", "#¡VALOR!", "#NAME?", "#NV", "####", "#YOK", "Err:502"]
+)
 def test_marks_among_numbers(mark):
     found, _, notes = column(["1.5", mark, "2.5", mark])
     assert (found.type, found.missing) == ("number", 2) and f"“{mark}” (2)" in notes

@@ -75,9 +75,13 @@ def ods(rows):
     )
 
 
-ARFF = (
-    "% plants\n@RELATION p\n@attribute höhe\tinteger\n@attribute 'soil' string\n@attribute grew {well, badly}\n@data\n"
-)
+ARFF = """% plants
+@RELATION p
+@attribute höhe\tinteger [0,2000] % in cm
+@attribute 'soil' string
+@attribute grew {well, badly}
+@data
+"""
 COVER = [["Report", "Q1"], ["Author", "The lab"], ["Status", "Draft"]]
 FORMATS = {
     "xlsx": xlsx(cover=COVER, plants=[["Plants, first quarter"], [], *GRID]),
@@ -111,6 +115,12 @@ def test_a_sheet_or_a_member_can_be_chosen():
         with pytest.raises(UserError) as refusal:
             read(content, **options)
         assert refusal.value.sheets == choices
+
+
+def test_a_table_is_not_taken_for_a_licence_nor_a_torn_archive_for_a_full_disk():
+    same_table(archive := zipped({"licenses.csv": CSV, "LICENSE": "Free"}))
+    with pytest.raises(UserError, match="damaged"):
+        read(archive[:40] + archive[42:])
 
 
 def test_a_workbook_s_own_types():

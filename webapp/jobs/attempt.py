@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -83,10 +83,10 @@ class Attempt:
         dataset = needed(dataset)
         return Table(str(self.local_copy(dataset.table_path)), dataset.described, dataset.rows_key)
 
-    def source(self, dataset: Dataset, options: ReadOptions) -> Source:
+    def source(self, dataset: Dataset, options: ReadOptions, needed: Collection[str] = ()) -> Source:
         """A dataset's upload, unpacked and decoded."""
         upload = self.local_copy(dataset.upload_path)
-        return formats.open_upload(upload, options, settings.MAX_UPLOAD_BYTES, self.desk.folder)
+        return formats.open_upload(upload, options, settings.MAX_UPLOAD_BYTES, self.desk.folder, needed)
 
     def read_like(self, dataset: Dataset | None, known: Mapping[str, Plan]) -> tuple[Table, reader.Reading]:
         """Read some columns of a test or prediction file again, by the rules of the training file."""
@@ -95,7 +95,7 @@ class Attempt:
         path = self.scratch("like.parquet")
         with about(dataset):
             reading = reader.read(
-                self.source(dataset, dataset.options_as_read), path, lambda share: self.report(0), known
+                self.source(dataset, dataset.options_as_read, known), path, lambda share: self.report(0), known
             )
         return Table(str(path), reading.description.columns, dataset.rows_key), reading
 

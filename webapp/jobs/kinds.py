@@ -47,11 +47,12 @@ def read_dataset(dataset: Dataset, attempt: Attempt) -> Done:
 
 def train_run(run: Run, attempt: Attempt) -> Done:
     chosen, table = RunSettings(**run.settings), attempt.table(run.dataset)
-    test_table = None
+    test_table, caveats = None, []
     if chosen.test_dataset:
         attempt.desk.allow(READING_SECONDS)
         known = {name: table.columns[name].plan() for name in [*(chosen.features or []), chosen.target or ""]}
-        test_table, _ = attempt.read_like(run.test_dataset, known)
+        test_table, reading = attempt.read_like(run.test_dataset, known)
+        caveats = reading.caveats
     attempt.allow_training(chosen.time_limit, max(table, test_table or table, key=lambda each: each.rows))
     finished = training.execute(table, test_table, chosen, attempt.report)
     attempt.keep(run.model_path, finished.predictor.dump())
@@ -63,7 +64,7 @@ def train_run(run: Run, attempt: Attempt) -> Done:
         "accuracy": result.test.accuracy if result.test else None,
         "figures": catalogue.names(Subject(finished.predictor, result, finished.evidence)),
     }
-    return Done(own, finished.notes)
+    return Done(own, finished.notes + caveats)
 
 
 def score_fold(fold: Fold, attempt: Attempt) -> Done:

@@ -5,7 +5,7 @@ from django.db import models
 from webapp.models.fields import JSONText
 from webapp.models.job import Job
 from webapp.tables.columns import Column
-from webapp.tables.options import ReadOptions
+from webapp.tables.options import LIBSVM, ReadOptions
 from webapp.tables.reader import Assumed
 
 
@@ -48,6 +48,11 @@ class Dataset(Job):
         return self.succeeded or (
             bool(faults) and all(name == "decimal" or name.startswith("types.") for name in faults)
         )
+
+    @property
+    def names_its_columns(self) -> bool:
+        """Whether a column that is not among those described is absent. A LIBSVM file leaves out columns of zeros."""
+        return self.succeeded and Assumed.model_validate(self.assumed).delimiter != LIBSVM
 
     @property
     def options_as_read(self) -> ReadOptions:

@@ -69,7 +69,7 @@ def start(user: User, values: Any) -> Prediction:
     request = validated(PredictionRequest, values)
     run = access.finished(access.owned(Run, user, request.run, "run"))
     dataset = access.owned(Dataset, user, request.dataset, "dataset")
-    if datasets.with_rows(dataset).succeeded:
+    if datasets.with_rows(dataset).names_its_columns:
         results.subject(run).encoder.require(dataset.by_name)
     access.check_room(user, more_bytes=dataset.upload_bytes)
     prediction = Prediction.objects.create(

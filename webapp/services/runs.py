@@ -30,7 +30,8 @@ def _resolved(user: User, request: Settings) -> tuple[Settings, dict[str, Any]]:
     test = None
     if request.test_dataset:
         test = datasets.with_rows(access.owned(Dataset, user, request.test_dataset, "test_dataset"))
-    settings = task.resolve(request, dataset.described, dataset.target or "", test.described if test else None)
+    test_columns = test.described if test and test.names_its_columns else None  # others are checked as they are read
+    settings = task.resolve(request, dataset.described, dataset.target or "", test_columns)
     return settings, {"owner": user, "dataset": dataset, "test_dataset": test, "solver": settings.solver}
 
 

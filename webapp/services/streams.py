@@ -52,8 +52,8 @@ def _store(stream: Stream, predictor: Predictor) -> None:
     stream.features, stream.stored_bytes = predictor.manifest.encoder.names, len(content)
 
 
-def learn(stream: Stream, values: Any, idempotency_key: str | None) -> tuple[Stream, list[str]]:
-    """The stream as it stands afterwards, and notes."""
+def learn(stream: Stream, values: Any, idempotency_key: str | None, delimiter: str = ",") -> tuple[Stream, list[str]]:
+    """The stream as it stands afterwards, and notes. `delimiter` is that of the text that the rows came from."""
     batch = rows.check(validated(predictions.Rows, values).rows)
     key = idempotency_key and hashlib.sha256(idempotency_key.encode()).hexdigest()
     # Enough to notice a key reused for another batch, and too little to give a row back.
@@ -68,7 +68,7 @@ def learn(stream: Stream, values: Any, idempotency_key: str | None) -> tuple[Str
                 raise WrongState("This Idempotency-Key was used for other rows. Give each batch its own key.")
             return locked, ["This batch had already been learned."]
         first = not locked.model
-        predictor, notes = _begin(locked, batch) if first else (_predictor(locked), [])
+        predictor, notes = _begin(locked, batch, delimiter) if first else (_predictor(locked), [])
         learned = live.learn(predictor, batch)
         curve = Curve.model_validate(locked.curve)
         curve.add(learned.labels, learned.predicted)
@@ -86,9 +86,9 @@ def learn(stream: Stream, values: Any, idempotency_key: str | None) -> tuple[Str
     return locked, learned.notes + notes
 
 
-def _begin(stream: Stream, batch: list[dict[str, Any]]) -> tuple[Predictor, list[str]]:
+def _begin(stream: Stream, batch: list[dict[str, Any]], delimiter: str) -> tuple[Predictor, list[str]]:
     settings = StreamSettings(**stream.settings)
-    encoder, notes = live.estimated_encoder(settings, batch)
+    encoder, notes = live.estimated_encoder(settings, batch, delimiter)
     predictor = live.start(settings, encoder)
     access.check_room(stream.owner, jobs=0, more_bytes=len(predictor.dump()))
     return predictor, notes

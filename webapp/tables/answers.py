@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, Field
 
-from webapp.errors import quoted
+from webapp.errors import counted, quoted
 from webapp.tables import columns, export
 from webapp.tables.layout import Layout, Role
 from webapp.tables.options import SPACES
@@ -124,7 +124,9 @@ def notes(reading: Reading, form: Written) -> list[str]:
     ]
     if form.encoding != reading.cells.source.encoding:
         found.append(f"The download is in UTF-8, since {reading.cells.source.encoding} cannot spell the classes.")
-    return found + reading.cells.notes
+    if under := reading.cells.layout.headings[1:]:
+        found.append(f"Taken for part of the header, and given no answer: {counted(len(under), 'row')} under it.")
+    return found + reading.cells.notes + reading.caveats
 
 
 def _fitted(line: str, record: Record, width: int, mark: str) -> str:

@@ -31,7 +31,7 @@ class BadLines:
             return [
                 f"Left out {lines} that did not fit the table, as asked: {', '.join(map(str, self._numbers))}{more}."
             ]
-        summary = f"The file has {lines} that cannot be a row of its table."
+        summary = f"{lines} {'does' if self.count == 1 else 'do'} not fit the table."
         advice = "Correct the file, or leave such lines out with skip_bad_lines."
         error = Unreadable(" ".join([summary, *self.shown, advice]))
         error.fields = {"ignore_lines": [summary], "skip_bad_lines": self.shown}

@@ -1,5 +1,6 @@
 """Tells codes that are made of digits from measurements. A code's spelling is part of it."""
 
+import math
 import re
 from collections import Counter, defaultdict
 
@@ -11,7 +12,7 @@ from webapp.tables import spelling
 
 FEW = 20
 LONG_KEY = r"^(0\d{8,}|\d{16,})$"  # a phone number, or more digits than a float keeps
-CODE_NAME = re.compile(r"zip|postal|plz|icd|fips|version|code|(^|[\W_])id$", re.IGNORECASE)
+CODE_NAME = re.compile(r"(^|[\W_])(zip|postal|plz|icd|fips|version|id$)|(?<!of[ _])code$", re.IGNORECASE)
 PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 LIST = r"^\d{1,2}(, ?\d{1,2})*$"
 
@@ -48,9 +49,10 @@ def _twins(counts: dict[str, int]) -> list[str]:
 
 def _are_scattered(counts: Counter[str]) -> bool:
     """Codes repeat, and leave most of their range unused; measurements that repeat fill it."""
-    values = [float(cell) for cell in counts]
-    whole = all(value.is_integer() for value in values)
-    return whole and len(values) <= counts.total() / 2 and max(values) - min(values) > FEW * len(values)
+    if any("." in cell for cell in counts) or len(counts) > counts.total() / 2:
+        return False
+    values = [int(cell) for cell in counts]
+    return (max(values) - min(values)) // (math.gcd(*values) or 1) > FEW * len(values)
 
 
 def are_ticks(cells: pa.Array, delimiter: str, beside_points: bool) -> bool:
@@ -63,7 +65,9 @@ def are_ticks(cells: pa.Array, delimiter: str, beside_points: bool) -> bool:
     lists = [re.findall(r"\d+", cell) for cell in pc.unique(cells).to_pylist() if "," in cell]
     if any(len(parts) > 2 for parts in lists):
         return True
-    if not lists or delimiter != "," or any(parts[1].startswith("0") for parts in lists):
+    if not lists or not (delimiter == "," or beside_points):
+        return False
+    if any(part.startswith("0") or int(part) > FEW for parts in lists for part in parts):
         return False
     rising = all(int(first) < int(second) for first, second in lists)
     halves = len(lists) > 1 and all(second == "5" for _, second in lists)

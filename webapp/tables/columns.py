@@ -36,7 +36,7 @@ class Column(Notation):
     left_out: str | None = None
     """Why the column is not a feature unless asked for."""
     spellings: dict[str, str] = {}
-    """Other spellings, and the value that each is read as."""
+    """Other spellings, and the value that each is read as. For numbers, how each is written as a class."""
     maybe_missing: str | None = None
     """A value that was read as it stands, but may be meant as a mark of a missing one."""
     fold_case: bool | None = None
@@ -49,7 +49,7 @@ class Column(Notation):
 
     def respelled(self, values: pa.Array) -> pa.Array:
         """Some of its values, each in its usual spelling."""
-        if not self.spellings:
+        if not self.spellings or self.type == "number":
             return values
         usual = pa.array(list(self.spellings.values())).take(pc.index_in(values, pa.array(list(self.spellings))))
         return pc.coalesce(usual, values)
@@ -86,6 +86,7 @@ def describe(
         span = tally.most / 2 - tally.least / 2 or 1.0
         bars = ((tally.sample / 2 - tally.least / 2) / span * BARS).astype(int).clip(0, BARS - 1)
         column.histogram = (np.bincount(bars, minlength=BARS) * filled // len(bars)).tolist()
+        column.spellings = tally.labels()
         if (far := _far_off_value(tally)) is not None:
             column.maybe_missing = numbers.label(far).replace(".", column.decimal or ".")
             notes.append(
@@ -134,7 +135,7 @@ def _settle_na(column: Column, counts: Counter[str] | None) -> list[str]:
         column.marks = ["NA", *column.marks]
         return []
     column.maybe_missing = "NA"
-    return [f"In {quoted(column.name)}, “NA” is read as a value, since the others are codes like it."]
+    return [f"In {quoted(column.name)}, “NA” is read as a code like the others. It can be marked as missing."]
 
 
 def _merge_spellings(column: Column, counts: Counter[str], fold_case: bool | None) -> list[str]:

@@ -149,6 +149,15 @@ class CategoryFeature(BaseModel):
         out[positions[positions >= 0], np.flatnonzero(positions >= 0)] = 1
 
 
+def locate_classes(values: pa.Array, target: Column, classes: spelling.Vocabulary) -> tuple[Array, list[str]]:
+    """As `locate`, for the values of a target, whose numbers may be written in a way of their own."""
+    if target.type == "number" and target.spellings and not pa.types.is_string(values.type):
+        coded = values.dictionary_encode()
+        labels = map(numbers.label, coded.dictionary.to_pylist())
+        values = pa.array([target.spellings.get(label, label) for label in labels], pa.string()).take(coded.indices)
+    return locate(values, classes)
+
+
 def locate(values: pa.Array, vocabulary: spelling.Vocabulary, missing: list[str] = MISSING) -> tuple[Array, list[str]]:
     """Each value's position in the vocabulary, -1 if unknown and -2 if missing; and the unknown values."""
     coded = values.dictionary_encode()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from webapp.errors import Unreadable, counted
 from webapp.tables import dates, marks, numbers
-from webapp.tables.likeness import Likeness, is_measure
+from webapp.tables.likeness import NOT_DATA, Likeness, is_measure
 from webapp.tables.options import ReadOptions
 from webapp.tables.records import Record
 
@@ -56,14 +56,12 @@ def further_rows(rows: list[Record], width: int, options: ReadOptions) -> int:
     """How many of the rows under a row of names are unlike their columns: units, questions, types or a ruled line."""
     if options.skip_under_header is not None:
         return options.skip_under_header
-    sure = rows[MOST_FURTHER_ROWS:] if len(rows) >= 4 * MOST_FURTHER_ROWS else None
     for at, row in enumerate(rows[: min(MOST_FURTHER_ROWS, len(rows) - 1)]):
-        data = [each.cells for each in sure or rows[at + 1 :] if len(each.cells) == width]
-        like, unlike = Likeness(data, options.missing).votes(row.cells)
-        filled = [cell for cell in row.cells if not RULE.fullmatch(cell)]
-        # One new value among others that say nothing, such as a rare class beside free text, is no evidence.
-        enough = unlike > 1 or (unlike == 1 and (len(filled) == 1 or any(cell[0] in "([" for cell in filled)))
-        if filled and not (enough and unlike >= 4 * like):
+        likeness = Likeness([each.cells for each in rows[at + 1 :] if len(each.cells) == width], options.missing)
+        strangeness = likeness.strangeness(row.cells)
+        if at and not all(row.cells):  # a header's last row may mark a single column, as Orange marks the class
+            strangeness *= 4
+        if strangeness < NOT_DATA and not RULE.fullmatch("".join(row.cells)):
             return at
     return max(0, min(MOST_FURTHER_ROWS, len(rows) - 1))
 

@@ -41,6 +41,8 @@ class Layout:
     """Whether a line that begins with # may be a comment."""
     may_repeat: bool
     """Whether a row that equals the header is a repeat of it."""
+    quotes_words: bool
+    """Whether its words are quoted and NA is not, which is how R says that NA is none."""
 
     @cached_property
     def lines_above_data(self) -> int:
@@ -106,6 +108,8 @@ def detect(text: Iterable[str], options: ReadOptions, read_lines: Callable[[], I
     exact = options.declares(first.cells)
     further = rest[: header.further_rows(rest, width, options) if not exact else options.skip_under_header or 0]
     body = rest[len(further) :]
+    if options.skip_rows is None:
+        first, *further = _after_any_gap([first, *further])
     named = header.is_header(first, body, width, options) if options.header is None else options.header
     if start and not named and options.header is None and _is_wide(above := rows[start - 1], width):
         raise Unreadable(f"Line {above.line} {wrong_width(above, width)}. Correct it, or skip it.", field="skip_rows")
@@ -120,6 +124,7 @@ def detect(text: Iterable[str], options: ReadOptions, read_lines: Callable[[], I
             [row.cells for row in body if len(row.cells) == width and not _is_marked(row)], options.missing
         ),
         has_comments=has_comments and not exact,
+        quotes_words=first.text.count('"') >= 2 * len(first.cells) and not any('"NA"' in row.text for row in body),
         may_repeat=bool(worded) and width > 1 and not exact,
     )
 
@@ -158,7 +163,9 @@ def _is_comment(record: Record, width: int, likeness: Likeness) -> bool:
     """A marked line with as many cells as a row may be one, such as that of ticket #12."""
     if len(record.cells) != width or (width > 1 and not any(record.cells[1:])):
         return True
-    return bool(re.match(r"#+\s", record.text)) and (width == 1 or likeness.votes(record.cells).unlike > 0)
+    return bool(re.match(r"#+\s", record.text)) and (
+        width == 1 or any(fit.value > 0 for fit in likeness.fits(record.cells))
+    )
 
 
 def _without_comments(rows: list[Record], width: int, options: ReadOptions) -> list[Record]:
@@ -177,6 +184,15 @@ def _without_comments(rows: list[Record], width: int, options: ReadOptions) -> l
     if len(last.cells) == width and (begins_table or not header.is_header(below[0], below[1:], width, options)):
         return below if options.header is False and _is_comment(last, width, likeness) else [last, *below]
     return below
+
+
+def _after_any_gap(headings: list[Record]) -> list[Record]:
+    """Lines that a blank one parts from a whole row of names are a preamble, even if as wide as the table."""
+    for at in reversed(range(1, len(headings))):
+        above, row = headings[at - 1], headings[at]
+        if row.line > above.line + above.text.count("\n") and all(row.cells) and len(set(row.cells)) == len(row.cells):
+            return headings[at:]
+    return headings
 
 
 def _filled(record: Record) -> int:

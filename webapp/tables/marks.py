@@ -12,8 +12,12 @@ _INFINITIES = [sign + word for word in ("inf", "Inf", "INF", "infinity", "Infini
 AMONG_NUMBERS = ["-", "–", "—", ".", "..", "-nan", "NAN", "1.#INF", "-1.#INF", "-1.#IND", "1.#QNAN", *_INFINITIES]
 """These mark a missing value only in a column of numbers, whatever the user's own marks are."""
 
-SPREADSHEET_ERROR = r"^(#[A-Z/0_¡-Я]+[!?]|#N/?[ABDV]|#Н/Д|#{3,})$"
-"""#DIV/0!, #NAME? and their translations, in any column."""
+_ERRORS = "DIV/0|VALUE|REF|NAME|NUM|NULL|SPILL|CALC|ERROR|WERT|BEZUG|ZAHL|VALEUR|NOM|VALOR|ЗНАЧ|ДЕЛ/0|ССЫЛКА"
+SPREADSHEET_ERROR = rf"^#(?:[¡¿]?(?:{_ERRORS})[!?]|N/?[ADV]|Н/Д|##+)$"
+"""#DIV/0! and its relatives, which mark a missing value in any column."""
+
+ERROR_AMONG_NUMBERS = r"^(?:#[^\d\s]+(?:0!)?|Err:\d{3})$"
+"""The same in any language. Among words, this would take in hashtags."""
 
 SALES_REGIONS = {"EMEA", "APAC", "LATAM"}
 
@@ -25,6 +29,11 @@ def present(cells: pa.Array, marks: list[str]) -> pa.Array:
     if pc.starts_with(cells, "#").true_count:
         absent = pc.or_(absent, pc.match_substring_regex(cells, SPREADSHEET_ERROR))
     return pc.if_else(absent, None, cells)
+
+
+def without_errors(cells: pa.Array) -> pa.Array:
+    """Trimmed cells of a number column, with a null for each that looks like a spreadsheet's error."""
+    return pc.if_else(pc.match_substring_regex(cells, ERROR_AMONG_NUMBERS), None, cells)
 
 
 def is_absent(cell: str, marks: Collection[str]) -> bool:

@@ -43,7 +43,8 @@ class Notation(BaseModel):
             if flag:
                 bare = spelling.truth_as_digits(bare)
             values = numbers.parse(bare, self.decimal)
-            strays = pc.indices_nonzero(pc.and_(values.is_null(), bare.is_valid()))
+            if values.null_count > bare.null_count:
+                strays = pc.indices_nonzero(pc.and_(values.is_null(), marks.without_errors(bare).is_valid()))
         return Parsed(self.without_codes(values), strays)
 
     def without_codes(self, values: pa.Array) -> pa.Array:

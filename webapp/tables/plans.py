@@ -33,11 +33,13 @@ class Rules:
     """What is known of a table, besides its cells."""
 
     options: ReadOptions = field(default_factory=ReadOptions)
-    delimiter: str = ""
+    delimiter: str = ","
     true_numbers: frozenset[int] = frozenset()
     """The columns that came as numbers, not text."""
     known: Mapping[str, Plan] | None = None
     """For a test or prediction file, the columns that the model uses, as its training file had them."""
+    quotes_words: bool = False
+    """Whether NA would be quoted if it were a word."""
 
 
 class _Sample:
@@ -52,6 +54,8 @@ class _Sample:
         self.cells = marks.present(cells, self.marks + marks.AMONG_NUMBERS).drop_null()
         self.unit: str | None = None
         self.seen = numbers.evidence(self.cells)
+        if 0 < self.seen.numbers < len(self.cells):
+            self.cells = marks.without_errors(self.cells).drop_null()
 
     def in_unit(self, unit: str | None) -> pa.Array:
         return marks.present(units.remove(self.cells, unit), self.marks + marks.AMONG_NUMBERS).drop_null()
@@ -77,7 +81,7 @@ def plan(names: list[str], cells: list[pa.Array], rules: Rules) -> list[Plan]:
     plans = [_type(sample, rules, beside_points) for sample in samples]
     measured = [(sample, plan) for sample, plan in zip(samples, plans, strict=True) if plan.type == "number"]
     written = Counter(
-        sample.seen.mark for sample, _ in measured if not sample.true_numbers and sample.unit != units.CLOCK
+        sample.seen.mark for sample, _ in measured if not sample.true_numbers and sample.unit not in units.TIMES
     )
     del written[None]
     declared = rules.options.declares(names)
@@ -120,6 +124,8 @@ def _type(sample: _Sample, rules: Rules, beside_points: bool) -> Plan:
         return typed("category", f"is read as codes, {reason}. If they are measurements, set its type to number.")
     varied = seen.point or seen.comma or sample.distinct > FEW_VALUES + min(words, 5)
     if not words or (varied and words <= max(2, len(cells) / 10) and words < seen.numbers / 2):
+        if len(cells) and not pc.ends_with(cells, "%").false_count:
+            sample.adopt(units.PERCENT)
         return typed("number")
     if sample.distinct > min(FEW_VALUES, max(4, len(cells) / 2)) and (unit := units.commonest(cells)):
         if (other := _not_in(unit, sample)) is None:
@@ -139,7 +145,8 @@ def _type(sample: _Sample, rules: Rules, beside_points: bool) -> Plan:
             "category", f"mixes numbers with words such as {quoted(word)}, so it is not read as numbers. {way_out}"
         )
     found = typed("category")
-    if "NA" not in rules.options.missing_in.get(sample.name, []) and marks.na_is_a_code(sample.counts, sample.marks):
+    na_is_a_mark = rules.quotes_words or "NA" in rules.options.missing_in.get(sample.name, [])
+    if not na_is_a_mark and marks.na_is_a_code(sample.counts, sample.marks):
         found.marks = [mark for mark in sample.marks if mark != "NA"]
     return found
 
@@ -156,18 +163,39 @@ def _not_in(unit: str, sample: _Sample) -> str | None:
 
 def _decimal(sample: _Sample, shared: str | None, rules: Rules) -> str | None:
     """The user's choice, or the column's own evidence, or the other columns', or else the training file's."""
-    if sample.unit == units.CLOCK or (sample.true_numbers and not sample.seen.comma):
+    if sample.unit in units.TIMES or (sample.true_numbers and not sample.seen.comma):
         return "." if sample.seen.point or sample.seen.two_readings else None
-    mark = rules.options.decimal or sample.seen.mark or shared or (sample.known.decimal if sample.known else None)
+    mark = rules.options.decimal or sample.seen.mark or shared or _training_mark(sample, rules.delimiter)
     doubtful = sample.seen.two_readings
     used = rules.known is None or sample.known
-    if used and not mark and doubtful and ("," in doubtful or rules.delimiter == ";"):
+    trained_on_commas = sample.known and sample.known.decimal == ","
+    if used and not mark and doubtful and ("," in doubtful or rules.delimiter == ";" or trained_on_commas):
         raise Unreadable(
             f"In the column {quoted(sample.name)}, {quoted(doubtful)} could be a decimal or a number "
             "in the thousands, and nothing else in the file settles it. Choose the decimal mark.",
             field="decimal",
         )
     return mark
+
+
+def _training_mark(sample: _Sample, delimiter: str) -> str | None:
+    """The training file's decimal mark, unless this file's separator speaks against it."""
+    mark = sample.known.decimal if sample.known else None
+    if mark == "," == delimiter or (mark == "." and delimiter == ";" and "," in (sample.seen.two_readings or "")):
+        return None
+    return mark
+
+
+def _percent_caveat(sample: _Sample, known: Plan) -> str:
+    """A workbook stores 90% as 0.9, and a text file writes it as 90%."""
+    signs = pc.ends_with(sample.cells, "%").true_count
+    if known.unit == units.PERCENT and sample.true_numbers and not signs:
+        return (
+            f"The training file had {quoted(sample.name)} as percentages, with 90% read as 90. Here 0.9 is read as 0.9."
+        )
+    if known.unit != units.PERCENT and signs:
+        return f"In {quoted(sample.name)}, 90% is read as 90. Check that the training file did not have it as 0.9."
+    return ""
 
 
 def _has_twins(sample: _Sample, plan: Plan) -> bool:
@@ -181,9 +209,11 @@ def _caveat(sample: _Sample, plan: Plan, rules: Rules, alone: bool) -> str:
     def read_as(cell: str) -> str:
         return f"In {name}, {quoted(cell)} is read as {plan.parse(pa.array([cell])).values[0].as_py() or 0:.10g}"
 
-    if plan.unit:
+    if sample.known:
+        return _percent_caveat(sample, sample.known)
+    if plan.unit and plan.unit != units.PERCENT:
         example = next((cell for cell in sample.counts if units.of_cell(cell)), None)
-        return f"{read_as(example)}{' hours' if plan.unit == units.CLOCK else ''}." if example else ""
+        return f"{read_as(example)}{' hours' if plan.unit in units.TIMES else ''}." if example else ""
     if not (rules.options.decimal or sample.true_numbers):
         if seen.two_readings and not seen.mark and plan.decimal and (plan.decimal == "," or "," in seen.two_readings):
             return f"{read_as(seen.two_readings)}, by the other columns' decimal mark."

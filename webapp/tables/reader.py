@@ -54,6 +54,8 @@ class Reading:
 
     description: Description
     cells: Cells
+    caveats: list[str]
+    """The notes on how the numbers of the columns that were read are understood."""
 
 
 @dataclass
@@ -77,7 +79,7 @@ def read(
             raise Unreadable(f"The file has no column {listed(sorted(unknown))} to correct.", field=field_name)
     if absent := [name for name in known or {} if name not in names]:
         raise Unreadable(f"It lacks the column {listed(absent)}, which the model needs. Add it.")
-    rules = Rules(options, cells.layout.dialect.delimiter, source.true_numbers, known)
+    rules = Rules(options, cells.layout.dialect.delimiter, source.true_numbers, known, cells.layout.quotes_words)
     try:
         found = _convert_until_settled(cells, names, rules, destination, progress)
     except Untidy:
@@ -86,7 +88,8 @@ def read(
     if known is None and not options.keep_totals:
         totals.check(cells, found.preview[0], found.last_rows, list(found.profile.tallies.values()))
     found.profile.refuse_strays(lambda rows: [f"line {line}" for line in cells.lines_of(rows)])
-    return Reading(_describe(found, cells), cells)
+    caveats = [found.profile.plans[at].note for at in found.profile.tallies]
+    return Reading(_describe(found, cells), cells, [note for note in caveats if note])
 
 
 def _convert_until_settled(

@@ -14,6 +14,7 @@ csv.field_size_limit(limits.CELL_CHARACTERS)
 
 UNCLOSED = "opens a quote that is not closed"
 TOO_LONG = f"has a cell of over {limits.CELL_CHARACTERS:,} characters"
+END_OF_FILE = "\x1a"  # as old DOS programs write it
 LONGEST_ADDRESS = 4  # lines; a quoted cell with more, each shaped like a row, is a stray quote that swallowed rows
 
 
@@ -43,7 +44,7 @@ def split(lines: Iterable[str], dialect: Dialect, skip: int = 0, ignore: Collect
 
     for first in iter(take, None):
         number, line = first
-        if number <= skip or number in ignore:
+        if number <= skip or number in ignore or line == END_OF_FILE:
             yield Record(number, [], line)
         elif len(line) > limits.CELL_CHARACTERS and max(map(len, line.split(separator))) > limits.CELL_CHARACTERS:
             yield Record(number, [], line, TOO_LONG)

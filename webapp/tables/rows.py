@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Container
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from webapp import limits
-from webapp.errors import TooLarge, Unreadable, UserError, listed, quoted
+from webapp.errors import TooLarge, Unreadable, UserError, counted, listed, quoted
 from webapp.tables import columns, layout, numbers, records
 from webapp.tables.bad_lines import BadLines
 from webapp.tables.columns import Column
@@ -28,11 +28,18 @@ def check(rows: Any, width: int = 1) -> list[dict[str, Any]]:
     return rows
 
 
-def from_text(text: str) -> list[dict[str, Any]]:
+class Pasted(NamedTuple):
+    rows: list[dict[str, Any]]
+    delimiter: str
+    notes: list[str]
+
+
+def from_text(text: str) -> Pasted:
     """Pasted rows under a header line, split as a file's would be."""
     lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
     shape = layout.detect(lines, ReadOptions(header=True, skip_rows=0), lambda: lines)
     names, found, bad = columns.unique_names(shape.names), [], BadLines()
+    skipped = 0
     for record in records.split(lines, shape.dialect):
         role = shape.role(record)
         if role is Role.ROW:
@@ -45,22 +52,25 @@ def from_text(text: str) -> list[dict[str, Any]]:
             )
         elif role is Role.BAD:
             bad.add(record.line, record.text, record.fault or layout.wrong_width(record, len(names)))
+        elif role is not Role.HEADER and any(record.cells):
+            skipped += 1
         if len(found) > limits.REQUEST_ROWS:
             break
     if bad.count:
         raise UserError(" ".join(bad.shown), field="rows")
     if not found:
         raise UserError("Paste a line of column names, and at least one row below it.", field="rows")
-    return found
+    notes = [f"Skipped {counted(skipped, 'line')} of headings or comments."] if skipped else []
+    return Pasted(found, shape.dialect.delimiter, notes)
 
 
-def typed(rows: list[dict[str, Any]], names: list[str]) -> tuple[list[Column], Block, list[str]]:
+def typed(rows: list[dict[str, Any]], names: list[str], delimiter: str) -> tuple[list[Column], Block, list[str]]:
     """The columns, their values and notes, by the rules of an upload."""
     given = list(to_block(rows, names).values())
     true_numbers = frozenset(at for at, values in enumerate(given) if not pa.types.is_string(values.type))
     cells = [values.cast(pa.string()).fill_null("") for values in given]
     try:
-        profile = Profile(names, cells, Rules(true_numbers=true_numbers))
+        profile = Profile(names, cells, Rules(delimiter=delimiter, true_numbers=true_numbers))
         block = profile.convert(cells)
         profile.refuse_strays(lambda found: [f"row {row + 1}" for row in found])
     except Unreadable as error:

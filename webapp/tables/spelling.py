@@ -39,7 +39,7 @@ def truth_as_digits(cells: pa.Array) -> pa.Array:
 
 
 def _as_number(value: str) -> float | None:
-    value = value.strip()
+    value = value.strip().removesuffix("%")
     return float(value.replace(",", ".")) if re.fullmatch(r"[+-]?[0-9]{1,15}([.,][0-9]+)?", value) else None
 
 

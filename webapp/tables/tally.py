@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -45,18 +46,32 @@ class Tally:
         return values
 
     def counts(self) -> Counter[str] | None:
-        """Rows for each value, unless there are too many. A number that has one spelling keeps it."""
-        if self.spellings is None or self.plan.type != "number":
-            return None if self.spellings is None else Counter(self.spellings)
-        written = defaultdict(list)
-        values = self.plan.parse(pa.array(list(self.spellings), pa.string()), self.plan.flag).values
-        for cell, value in zip(self.spellings, values.to_pylist(), strict=True):
-            written[value].append(cell)
-        counts = Counter[str]()
-        for value, cells in written.items():
-            kept = len(cells) == 1 and KEPT_SPELLING.fullmatch(cells[0]) and float(cells[0]) == value
-            counts[cells[0] if kept else numbers.label(value)] = sum(self.spellings[cell] for cell in cells)
+        """Rows for each value, unless there are too many."""
+        if self.spellings is None:
+            return None
+        if self.plan.type != "number":
+            return Counter(self.spellings)
+        labels, counts = self.labels(), Counter[str]()
+        for label, cells in self._written.items():
+            counts[labels.get(label, label)] = sum(self.spellings[cell] for cell in cells)
         return counts
+
+    def labels(self) -> dict[str, str]:
+        """The numbers that keep their one spelling as a class, such as 07, 1.10 and 8:30; by their usual form."""
+        only = {label: cells[0] for label, cells in self._written.items() if len(cells) == 1 and cells[0] != label}
+        if self.plan.unit:
+            return only
+        return {
+            label: cell for label, cell in only.items() if KEPT_SPELLING.fullmatch(cell) and float(cell) == float(label)
+        }
+
+    @cached_property
+    def _written(self) -> dict[str, list[str]]:
+        """The spellings of each number, once every block is converted."""
+        written, cells = defaultdict(list), list(self.spellings or [])
+        for cell, value in zip(cells, self._read(pa.array(cells, pa.string())).values.to_pylist(), strict=True):
+            written[numbers.label(value)].append(cell)
+        return written
 
     def _coded(self, cells: pa.Array) -> pa.DictionaryArray | None:
         """The cells as distinct spellings and indices, while there are few enough to count."""

@@ -10,8 +10,13 @@ from webapp.tables import numbers
 
 CLOCK = "h:mm"
 """The unit of a time of day or a duration, which is read in hours."""
+STOPWATCH = "m:ss"
+"""The same, for durations that show their hours only when there are some: 36:07 beside 1:12:36."""
+TIMES = (CLOCK, STOPWATCH)
+PERCENT = "%"
 
 MULTIPLIERS = {"k", "m", "b", "mn", "bn"}
+CASE_MATTERS = re.compile(r".|[mM](W|Wh|J|V|A|Pa|Hz|Ω)|[kKMGT][bB](ps|/s)?")
 _TIME = r"^(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?\s*(?:(?P<half>[AaPp])\.?[Mm]\.?)?$"
 _AFTER = re.compile(
     r"[-+−]?[\d.,\s']*\d\s*(?P<unit>(?:[a-z]{2}\.? )?[^\d\s.,:/+\-–][^\d\s]{0,11}[23]?|[a-zA-Z]+/100 ?[a-z]+|/[a-zµ]+)"
@@ -36,28 +41,36 @@ def commonest(cells: pa.Array) -> str | None:
     for unit, _ in Counter(filter(None, found)).most_common(1):
         same = re.compile(_pattern(unit))
         if sum(bool(each and same.fullmatch(each)) for each in found) > len(found) / 2:
-            return unit
+            return STOPWATCH if unit == CLOCK and _is_stopwatch(cells) else unit
     return None
+
+
+def _is_stopwatch(cells: pa.Array) -> bool:
+    past_any_hour = pc.match_substring_regex(cells, r"^(2[5-9]|[3-5]\d):\d\d(\.\d+)?$").true_count
+    return bool(past_any_hour and pc.match_substring_regex(cells, r"^\d:\d\d:").true_count)
 
 
 def remove(cells: pa.Array, unit: str | None) -> pa.Array:
     """Trimmed cells without the unit. A time becomes its hours, with a decimal point."""
     if unit is None:
         return cells
-    if unit == CLOCK:
-        return pc.coalesce(_hours(cells).cast(pa.string()), cells)
+    if unit in TIMES:
+        hours = _hours(cells)
+        if unit == STOPWATCH:
+            hours = pc.if_else(pc.equal(pc.count_substring(cells, ":"), 1), pc.divide(hours, 60), hours)
+        return pc.coalesce(hours.cast(pa.string()), cells)
     return pc.replace_substring_regex(cells, rf"^(-?){_pattern(unit)}\s*|\s*{_pattern(unit)}$", r"\1")
 
 
 def is_needed(unit: str) -> bool:
     """Whether a bare number among cells with this unit would be on another scale, as 800 is among 5k and 12k."""
-    return unit == CLOCK or unit.casefold() in MULTIPLIERS
+    return unit in TIMES or unit.casefold() in MULTIPLIERS
 
 
 def _pattern(unit: str) -> str:
-    """It takes kg for KG and year for years, but not m for M."""
+    """It takes kg for KG and year for years, but not mW for MW, nor Mb for MB."""
     stem = re.sub(r"([^\w\s\x80-\U0010ffff])", r"\\\1", unit.removesuffix("s") if len(unit) > 2 else unit)
-    return f"(?i:{stem}s?)" if len(unit) > 1 else stem
+    return stem if CASE_MATTERS.fullmatch(unit) else f"(?i:{stem}s?)"
 
 
 def _hours(cells: pa.Array) -> pa.Array:

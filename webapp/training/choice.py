@@ -48,7 +48,7 @@ def _caution(settings: SearchSettings, table: list[Point], winner: Point, name: 
     scores = {point["score"] and round(point["score"], TIE_DIGITS) for point in line}
     if len(line) > 1 and len(scores) == 1:
         return f"Every {name} that was tried scored the same here, so the first was taken."
-    if len(line) > 2 and isinstance(chosen[name], int | float) and winner in (line[0], line[-1]):
+    if len(line) > 2 and type(chosen[name]) in (int, float) and winner in (line[0], line[-1]):
         end = "largest" if winner == line[-1] else "smallest"
         return f"The best {name} is the {end} that was tried, so a grid that goes further may do better."
     return ""

@@ -66,8 +66,8 @@ def classes_of(settings: RunSettings) -> list[str]:
 def split(table: Table, settings: RunSettings) -> tuple[Rows, Rows, list[str]]:
     """The training rows in training order, the held-out rows in file order, and notes."""
     assert settings.target is not None
-    classes = Vocabulary(classes_of(settings), exact=table.columns[settings.target].type != "number")
-    rows, notes = _labelled(encoding.locate(table.column(settings.target), classes)[0], "")
+    target, classes = table.columns[settings.target], Vocabulary(classes_of(settings), exact=True)
+    rows, notes = _labelled(encoding.locate_classes(table.column(target.name), target, classes)[0], "")
     random, held = np.random.default_rng(settings.seed), np.zeros(len(rows), bool)
     order = np.arange(len(rows), dtype=np.int32)
     order = random.permuted(order, out=order) if settings.shuffle else order[::-1]  # in time order, the latest
@@ -99,7 +99,7 @@ def _labelled(labels: Array, where: str) -> tuple[Rows, list[str]]:
 
 def _test_rows(table: Table, settings: RunSettings, target: Column, notes: list[str]) -> Rows:
     classes, every = classes_of(settings), target.values
-    found, unknown = encoding.locate(table.column(target.name), Vocabulary(every))
+    found, unknown = encoding.locate_classes(table.column(target.name), target, Vocabulary(every))
     if unknown:
         raise UserError(
             f"The test dataset has the label {listed(unknown)}, but the training labels are {listed(every)}. "

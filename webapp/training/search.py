@@ -34,7 +34,7 @@ def checked_grid(settings: SearchSettings, grid: dict[str, list[Any]]) -> dict[s
     for name, values in grid.items():
         solvers = [build_solver(settings.solver, settings.parameters | {name: value}, "grid") for value in values]
         distinct = list(dict.fromkeys(solver.model_dump(mode="json")[name] for solver in solvers))
-        checked[name] = sorted(distinct) if all(isinstance(value, int | float) for value in distinct) else distinct
+        checked[name] = sorted(distinct) if all(type(value) in (int, float) for value in distinct) else distinct
     return checked
 
 

@@ -88,13 +88,15 @@ def declared_encoder(features: dict[str, Declared]) -> Encoder:
     )
 
 
-def estimated_encoder(settings: StreamSettings, batch: list[dict[str, Any]]) -> tuple[Encoder, list[str]]:
+def estimated_encoder(
+    settings: StreamSettings, batch: list[dict[str, Any]], delimiter: str
+) -> tuple[Encoder, list[str]]:
     """The features that an upload of the first batch would get, and notes on them."""
     names = [name for name in batch[0] if name != settings.target]
     if not names:
         raise UserError("The rows have no columns to learn from, besides the target.", field="rows")
     encoding.check_width(len(names))
-    columns, block, notes = rows.typed(batch, names)
+    columns, block, notes = rows.typed(batch, names, delimiter)
     as_given = settings.scaling == "none" and all(column.type == "number" for column in columns)
     if len(batch) < FEWEST_TO_ESTIMATE and not as_given:
         raise UserError(

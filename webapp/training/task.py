@@ -32,9 +32,9 @@ def resolve(settings: Settings, columns: list[Column], suggested: str, test_colu
     target = _column(by_name, settings.target or suggested, "target")
     sizes = _class_sizes(target, settings.classes)
     features = _features(by_name, target, settings.features)
-    if test_columns:  # those of a file that could not be typed on its own are checked when it is read
+    if test_columns is not None:
         _check_test_columns({column.name: column for column in test_columns}, [*features, target.name])
-    fraction = 0 if test_columns is not None else settings.test_fraction
+    fraction = 0 if settings.test_dataset else settings.test_fraction
     resolved = {
         "parameters": solver.model_dump(mode="json"),
         "target": target.name,

@@ -5,6 +5,8 @@ import "./upload.js";
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
+  // The second half of a double click may land on a dialog that the first half opened.
+  if (event.detail > 1 && button.matches(".danger")) return event.preventDefault();
   const { opens, closes, copies, confirm: question } = button.dataset;
   if (closes !== undefined) button.closest("dialog").close();
   if (opens) document.getElementById(opens).showModal();

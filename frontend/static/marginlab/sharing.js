@@ -1,15 +1,18 @@
-// The Share box shows what the server last said, or that it did not answer.
+// The Share box shows what the server last said, or that it did not confirm a change.
 const dialog = document.getElementById("share");
 let focused;
 
 function refresh() {
   const box = document.getElementById("sharing");
-  if (dialog.open) htmx.ajax("GET", box.dataset.source, { target: box, swap: "outerHTML" });
+  // A question could overtake a change that is on its way, whose answer will refresh the box anyway.
+  if (dialog.open && !dialog.querySelector(".htmx-request")) htmx.ajax("GET", box.dataset.source, { source: box });
 }
 
-function showFailure() {
-  for (const form of dialog.querySelectorAll("form")) form.reset();
+function showFailure(event) {
+  event.stopPropagation(); // elsewhere a refusal reloads the page, which would hide this one
+  document.getElementById("team").form.reset();
   dialog.querySelector("[role=alert]").hidden = false;
+  if (!dialog.open) dialog.showModal();
 }
 
 if (dialog) {

@@ -1,5 +1,6 @@
 """From an upload in any format to a `Source`. Each format has one file here, and a line in `open_upload`."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,9 +17,11 @@ NOT_TABLES = {
 }
 
 
-def open_upload(path: Path, options: ReadOptions, most_bytes: int, scratch: Path) -> Source:
+def open_upload(
+    path: Path, options: ReadOptions, most_bytes: int, scratch: Path, needed: Collection[str] = ()
+) -> Source:
     """A format is told by its content, never by the file's name. Working files go in the folder `scratch`."""
-    upload = packed.unpack(Upload(path, options, most_bytes, scratch))
+    upload = packed.unpack(Upload(path, options, most_bytes, scratch, needed))
     for signatures, what in NOT_TABLES.items():
         if upload.begins_with(signatures):
             raise Unreadable(f"This file is {what}, and upload that.")

@@ -9,9 +9,13 @@ from webapp.errors import Unreadable
 from webapp.tables import numbers
 from webapp.tables.columns import unique_names
 from webapp.tables.formats.source import Source, Upload, require_shape
+from webapp.tables.options import MISSING
 
 DATE_ATTRIBUTE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE)
-INTEGER_ATTRIBUTE = re.compile(r"^(\s*@attribute\s.*\s)integer\s*$", re.IGNORECASE)
+NUMBER_ATTRIBUTE = re.compile(
+    r"^(\s*@attribute\s.*\s)(integer|real|numeric)\s*([(\[][^'\"{}]*[)\]])?\s*$", re.IGNORECASE
+)
+COMMENT_AFTER = re.compile(r"""\s+%[^'",]*$""")
 
 
 def recognise(text: Source) -> bool:
@@ -40,16 +44,19 @@ def convert(upload: Upload, text: Source) -> Source:
     kinds = [kind for _, kind in relation["attributes"]]
     types = {name: "category" for name, kind in zip(names, kinds, strict=True) if isinstance(kind, list)}
     options = upload.as_csv(header=True, skip_rows=0, skip_under_header=0, types=types | upload.options.types)
-    true_numbers = frozenset(at for at, kind in enumerate(kinds) if kind in ("NUMERIC", "REAL"))
+    if options.missing == MISSING:  # its values are declared, so none is a mark or another's spelling
+        options = options.model_copy(update={"missing": ["?"], "fold_case": bool(options.fold_case)})
+    true_numbers = frozenset(at for at, kind in enumerate(kinds) if kind == "NUMERIC")
     return replace(text, path=path, options=options, format="arff", true_numbers=true_numbers)
 
 
 def _readable(lines: Iterator[str]) -> Iterator[str]:
-    """The library has no dates, and would cut the decimals off an `integer`, which Weka does not."""
+    """The library has no dates, ranges or trailing comments, and would cut the decimals off an `integer`."""
     for line in lines:
-        yield INTEGER_ATTRIBUTE.sub(r"\1numeric", DATE_ATTRIBUTE.sub(r"\1string", line.replace("\t", " ")))
+        line = DATE_ATTRIBUTE.sub(r"\1string", COMMENT_AFTER.sub("", line.replace("\t", " ")))
+        yield NUMBER_ATTRIBUTE.sub(r"\1numeric", line)
         if line.lstrip().lower().startswith("@data"):
-            yield from lines
+            yield from (COMMENT_AFTER.sub("", row) for row in lines)
 
 
 def _as_text(value: float | str | None) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -31,7 +31,7 @@ def recognise(text: Source) -> bool:
 
 def convert(upload: Upload, text: Source) -> Source:
     """Features that a line leaves out are 0."""
-    names, queries = _survey(text)
+    names, queries = _survey(text, upload.needed)
     path, bad = upload.scratch / "rows.csv", BadLines()
     with pyarrow.csv.CSVWriter(str(path), pa.schema((name, pa.float64()) for name in names)) as writer:
         lines = _lines(text)
@@ -57,9 +57,9 @@ def _lines(text: Source) -> Iterator[tuple[int, str]]:
                 yield number, content
 
 
-def _survey(text: Source) -> tuple[list[str], bool]:
+def _survey(text: Source, needed: Collection[str]) -> tuple[list[str], bool]:
     """The names of the columns, and whether any line has a query's number."""
-    indices: set[str] = set()
+    indices = {found[1] for name in needed if (found := re.fullmatch("feature ([0-9]+)", name))}
     rows, lines = 0, _lines(text)
     while block := [line for _, line in islice(lines, SURVEYED_LINES)]:
         indices.update(re.findall(r" ([0-9]+|qid):", "\n".join(block).replace("\t", " ")))

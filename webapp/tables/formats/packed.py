@@ -1,5 +1,6 @@
 """gzip, and a ZIP archive of one table."""
 
+import errno
 import gzip
 import lzma
 import re
@@ -15,8 +16,10 @@ from webapp.tables.formats.source import SheetNeeded, Upload
 
 GZIP, ZIP = (b"\x1f\x8b",), (b"PK\x03\x04",)
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
-BESIDE_THE_TABLE = re.compile(r"(^|/)(\.|__MACOSX/|readme|licen[cs]e)|/$|\.(md|names|pdf|html?|json)$", re.IGNORECASE)
-DAMAGE = (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError)
+BESIDE_THE_TABLE = re.compile(
+    r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)(\.txt)?$)|/$|\.(md|names|pdf|html?|json)$", re.IGNORECASE
+)
+DAMAGE = (OSError, UnicodeError, NotImplementedError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError)
 MOST_LAYERS = 3
 
 
@@ -35,7 +38,9 @@ def unpack(upload: Upload) -> Upload:
                     upload = _table_in(archive, upload)
             else:
                 return upload
-        except DAMAGE:
+        except DAMAGE as error:
+            if getattr(error, "errno", None) not in (None, errno.EINVAL):
+                raise  # the disk's fault, not the file's
             what = "gzip file" if upload.begins_with(GZIP) else "workbook or ZIP archive"
             raise Unreadable(f"The {what} is damaged or cut short. Save it again, or upload plain CSV.") from None
     raise Unreadable("The file is packed several times over. Unpack it, and upload the table.")

@@ -1,7 +1,7 @@
 """What a format is given, and what it gives back."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -26,6 +26,8 @@ class Upload:
     options: ReadOptions
     most_bytes: int
     scratch: Path
+    needed: Collection[str] = ()
+    """The columns that a model will ask for. A sparse format has them all, whether or not it names them."""
     members: list[str] = field(default_factory=list)
     """The tables in the ZIP archive that it came from, if there were several."""
     member: str | None = None

@@ -41,7 +41,7 @@ def decode(upload: Upload) -> Source:
         raise Unreadable(f"Part of the file is not {encoding} text. Choose its encoding.", field="encoding") from None
     notes = []
     if not (given or encoding.startswith("utf")):
-        words = listed(sample.decode(encoding, "replace").split()[:4])
+        words = listed(sample.decode(encoding, "replace").split(" ")[:4])
         notes.append(f"The encoding, {encoding}, is a guess. If {words} should read otherwise, choose the encoding.")
     marked = upload.begins_with(BYTE_ORDER_MARKS)
     return Source(path, upload.options, encoding=encoding.removesuffix("-sig"), marked=marked, notes=notes)
