@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from webapp.errors import Unreadable, counted
 from webapp.tables import dates, marks, numbers
-from webapp.tables.likeness import NOT_DATA, Likeness, is_measure
+from webapp.tables.likeness import LOOKED_AT, NOT_DATA, Likeness, is_measure
 from webapp.tables.options import ReadOptions
 from webapp.tables.records import Record
 
-LOOKED_AT = 40
 MOST_FURTHER_ROWS = 4
 RULE = re.compile(r"[-–—=:+ ]*")
 

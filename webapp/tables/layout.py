@@ -120,9 +120,7 @@ def detect(text: Iterable[str], options: ReadOptions, read_lines: Callable[[], I
         skip_rows=first.line - 1,
         headings=[first, *further] if named else [],
         names=names,
-        likeness=Likeness(
-            [row.cells for row in body if len(row.cells) == width and not _is_marked(row)], options.missing
-        ),
+        likeness=_likeness(body, width, options),
         has_comments=has_comments and not exact,
         quotes_words=first.text.count('"') >= 2 * len(first.cells) and not any('"NA"' in row.text for row in body),
         may_repeat=bool(worded) and width > 1 and not exact,
@@ -159,6 +157,11 @@ def _unmarked(rows: list[Record]) -> list[Record]:
     return plain if len(plain) >= min(3, len(rows)) else rows
 
 
+def _likeness(rows: list[Record], width: int, options: ReadOptions) -> Likeness:
+    """From the whole rows that cannot be comments."""
+    return Likeness([row.cells for row in rows if len(row.cells) == width and not _is_marked(row)], options.missing)
+
+
 def _is_comment(record: Record, width: int, likeness: Likeness) -> bool:
     """A marked line with as many cells as a row may be one, such as that of ticket #12."""
     if len(record.cells) != width or (width > 1 and not any(record.cells[1:])):
@@ -171,9 +174,7 @@ def _is_comment(record: Record, width: int, likeness: Likeness) -> bool:
 def _without_comments(rows: list[Record], width: int, options: ReadOptions) -> list[Record]:
     """The last marked line above the rows stays if it is their header, as NumPy and many instruments write it."""
     top = next((at for at, row in enumerate(rows) if not _is_marked(row)), 0)
-    likeness = Likeness(
-        [row.cells for row in rows[top + 1 :] if len(row.cells) == width and not _is_marked(row)], options.missing
-    )
+    likeness = _likeness(rows[top + 1 :], width, options)
     below = [row for row in rows[top:] if not (_is_marked(row) and _is_comment(row, width, likeness))] or rows
     if not top:
         return below

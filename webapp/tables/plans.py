@@ -85,8 +85,8 @@ def plan(names: list[str], cells: list[pa.Array], rules: Rules) -> list[Plan]:
     )
     del written[None]
     declared = rules.options.declares(names)
+    shared = next(iter(written)) if len(written) == 1 else None
     for sample, plan in measured:
-        shared = next(iter(written)) if len(written) == 1 else None
         plan.decimal, plan.unit = _decimal(sample, shared, rules), sample.unit
         plan.words_are_missing |= sample.given == "number" and (not declared or sample.seen.numbers < len(sample.cells))
         plan.note = plan.note or _caveat(sample, plan, rules, alone=written[","] == 1)

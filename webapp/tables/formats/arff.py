@@ -43,7 +43,7 @@ def convert(upload: Upload, text: Source) -> Source:
         raise Unreadable(f"The ARFF file cannot be read at line {next(numbered) - 1}. {reason}.") from None
     kinds = [kind for _, kind in relation["attributes"]]
     types = {name: "category" for name, kind in zip(names, kinds, strict=True) if isinstance(kind, list)}
-    options = upload.as_csv(header=True, skip_rows=0, skip_under_header=0, types=types | upload.options.types)
+    options = upload.as_named_csv(types=types | upload.options.types)
     if options.missing == MISSING:  # its values are declared, so none is a mark or another's spelling
         options = options.model_copy(update={"missing": ["?"], "fold_case": bool(options.fold_case)})
     true_numbers = frozenset(at for at, kind in enumerate(kinds) if kind == "NUMERIC")

@@ -43,7 +43,7 @@ def convert(upload: Upload, text: Source) -> Source:
         notes.append("The qid of each line only groups it with others, so it is not a column.")
     if ignored := set(upload.options.ignore_lines):
         notes.append(f"Ignored {counted(len(ignored), 'line')}, as asked.")
-    options = upload.as_csv(header=True, skip_rows=0, skip_under_header=0, ignore_lines=[])
+    options = upload.as_named_csv(ignore_lines=[])
     return replace(
         text, path=path, options=options, format=LIBSVM, true_numbers=frozenset(range(len(names))), notes=notes
     )

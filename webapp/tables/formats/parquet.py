@@ -34,9 +34,7 @@ def convert(upload: Upload) -> Source:
     true_numbers = frozenset(
         at for at, kind in enumerate(schema.types) if pa.types.is_floating(kind) or pa.types.is_decimal(kind)
     )
-    return Source(
-        path, upload.as_csv(header=True, skip_rows=0, skip_under_header=0), "parquet", true_numbers=true_numbers
-    )
+    return Source(path, upload.as_named_csv(), "parquet", true_numbers=true_numbers)
 
 
 def _as_text(values: pa.Array) -> pa.Array:

@@ -55,6 +55,10 @@ class Upload:
         """The options for reading such a CSV."""
         return self.options.model_copy(update={"delimiter": ",", **fixed})
 
+    def as_named_csv(self, **fixed: Any) -> ReadOptions:
+        """The same for a format that names its columns, so that the first line is the whole header."""
+        return self.as_csv(header=True, skip_rows=0, skip_under_header=0, **fixed)
+
 
 @dataclass(frozen=True)
 class Source:
