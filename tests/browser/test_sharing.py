@@ -41,6 +41,14 @@ def test_the_box_sends_what_was_chosen_after_a_lost_connection(page, run):
         assert shared_with_team(run) == wanted
 
 
+def test_a_tick_just_as_the_box_is_redrawn_is_sent(page, run):
+    tick = "() => setTimeout(() => document.getElementById('team').click())"
+    page.evaluate(f"document.getElementById('share').addEventListener('htmx:afterSwap', {tick}, {{once: true}})")
+    with page.expect_response(lambda response: response.request.method == "POST", timeout=15_000):
+        open_the_box(page)
+    assert shared_with_team(run)
+
+
 def test_the_box_shows_a_change_made_elsewhere(page, run):
     run.share_with_team()
     expect(open_the_box(page)).to_be_checked()
