@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --on
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup
 NO_TESTS_CHOSEN := 5
 
-.PHONY: run test lint benchmark soak lock
+.PHONY: run test lint benchmark soak generate lock
 
 run: .venv/requirements.txt
 	@$(BIN)/python manage.py serve $(ARGS)
@@ -24,6 +24,11 @@ benchmark: .venv/requirements-dev.txt .venv/requirements-benchmark.txt
 
 soak: .venv/requirements-dev.txt
 	PYTHONPATH=client $(BIN)/python -m benchmarks.soak $(ARGS)
+
+# Rewrites the files that follow from declarations. A test fails if one is out of date.
+generate: .venv/requirements.txt
+	$(BIN)/python -m solvers.reference > docs/solver-reference.md
+	$(BIN)/python -m webapp.schemas.for_client > client/marginlab_client/settings.py
 
 # Pins what pyproject.toml declares, for every platform and Python from 3.11.
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate

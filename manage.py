@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-from webapp.cli import main
+from webapp.management.cli import main
 
 if __name__ == "__main__":
     main()

@@ -6,7 +6,7 @@ import solvers
 from benchmarks import measure
 from benchmarks.cases import Case, Source
 from solvers import registry
-from webapp.training.search import points
+from webapp.tuning.scores import points
 
 GENERATED: list[Case] = [((20_000, features, classes), {}) for features in (10, 100) for classes in (2, 5)]
 NAMES = "adult magic mushroom spambase htru2 codrna electricity a9a covtype15k shuttle letter"

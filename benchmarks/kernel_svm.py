@@ -2,6 +2,7 @@
 
 from functools import partial
 from importlib.util import find_spec
+from itertools import combinations
 from typing import Any
 
 import cvxopt
@@ -13,8 +14,7 @@ import solvers
 from benchmarks import measure
 from benchmarks.cases import Case, Source
 from solvers import Array
-from solvers.classifier import pairs
-from solvers.warm_up import warm_up
+from solvers.algorithms.warm_up import warm_up
 
 GENERATED: list[Case] = [
     ((3000, 2), {"C": 1}),
@@ -50,7 +50,8 @@ def _gram(A: Array, B: Array, parameters: dict[str, Any]) -> Array:
 
 
 def _objective(vectors: Array, beta: Array, parameters: dict[str, Any]) -> float:
-    vectors, beta = vectors[beta != 0], beta[beta != 0]
+    vectors = vectors[beta != 0]
+    beta = beta[beta != 0]
     blocks = range(0, len(beta), 2000)
     return float(
         np.abs(beta).sum()
@@ -67,7 +68,7 @@ def _libsvm_objective(model: Any, parameters: dict[str, Any]) -> float:
             np.append(model.dual_coef_[b - 1, members[a]], model.dual_coef_[a, members[b]]),
             parameters,
         )
-        for a, b in pairs(len(members))
+        for a, b in combinations(range(len(members)), 2)
     )
 
 
@@ -79,7 +80,8 @@ def smo(source: Source) -> None:
         peers["intelex"] = Intel
     warm_up()
     measure.heading("Data", "`smo`", *peers, "Fit", "Prediction")
-    fits, predictions = [], []
+    fits = []
+    predictions = []
     for name, X, y, given in source.each(GENERATED, PUBLIC):
         parameters = given | {"gamma": 1 / X.var(axis=0).sum()}
         models = {"ours": solvers.create("smo", **parameters)} | {
@@ -110,7 +112,8 @@ def smo(source: Source) -> None:
 
 
 def _dense_qp(X: Array, y: Array, parameters: dict[str, Any]) -> float:
-    signs, identity = 2.0 * y - 1, np.eye(len(y))
+    signs = 2.0 * y - 1
+    identity = np.eye(len(y))
     parts = (
         _gram(X, X, parameters) * np.outer(signs, signs),
         -np.ones(len(y)),
@@ -126,7 +129,8 @@ def qp(source: Source) -> None:
     kernels = [{"kernel": "linear"}, {"kernel": "rbf", "gamma": 0.1}]
     measure.heading("Data", "`qp`", "Dense cvxopt", "Ratio")
     for name, X, y, parameters in source.each([((2000, 10), k) for k in kernels], [("magic", k) for k in kernels]):
-        X, y = X[:2000], y[:2000]
+        X = X[:2000]
+        y = y[:2000]
         times = measure.alternately(
             ours=partial(solvers.create("qp", **parameters).fit, X, y), dense=partial(_dense_qp, X, y, parameters)
         )

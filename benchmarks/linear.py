@@ -36,10 +36,8 @@ def coordinate_descent(source: Source) -> None:
     measure.heading("Data", "`coordinate-descent`", "LinearSVC", "Ratio")
     ratios = []
     for name, X, y, parameters in source.each(GENERATED, PUBLIC):
-        ours, peer = (
-            solvers.create("coordinate-descent", **parameters),
-            LinearSVC(loss="hinge", random_state=0, **parameters),
-        )
+        ours = solvers.create("coordinate-descent", **parameters)
+        peer = LinearSVC(loss="hinge", random_state=0, **parameters)
         times = measure.alternately(ours=partial(ours.fit, X, y), peer=partial(peer.fit, X, y))
         as_good = _primal(ours, X, y, **parameters) <= 1.001 * _primal(peer, X, y, **parameters)
         ratios.append(measure.ratio(times, as_good))

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-ROUNDS, ENOUGH_SECONDS = 5, 3.0
+ROUNDS = 5
+ENOUGH_SECONDS = 3.0
 
 
 class Timed(NamedTuple):

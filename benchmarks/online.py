@@ -41,7 +41,8 @@ def _beside_vowpal_wabbit(X: Array, y: Array) -> list[str]:
     from vowpalwabbit import Workspace
 
     with tempfile.TemporaryDirectory() as folder:
-        text, cache = Path(folder, "rows"), Path(folder, "cache")
+        text = Path(folder, "rows")
+        cache = Path(folder, "cache")
         line = "%d |" + "".join(f" {at}:%.6g" for at in range(X.shape[1])) + "\n"
         text.write_text(
             "".join(line % (2 * label - 1, *row) for label, row in zip(y.tolist(), X.tolist(), strict=True))

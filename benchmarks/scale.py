@@ -31,7 +31,8 @@ with transaction.atomic():
 
 def at_size(source: Source) -> None:
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder, "home")) as server:
-        lab, path = server.account("benchmark"), Path(folder, "large.csv")
+        lab = server.account("benchmark")
+        path = Path(folder, "large.csv")
         first = lab.upload(source.frame(300, 4)).train("smo")
         header, rows = source.frame(200_000, 20).to_csv(index=False).split("\n", 1)
         measure.heading("Job", "Time", "Peak private memory of any process")
@@ -47,7 +48,8 @@ def at_size(source: Source) -> None:
 
 
 def _watch(name: str, server: Server, job: Callable[[], Any]) -> Any:
-    peak, done = 0, threading.Event()
+    peak = 0
+    done = threading.Event()
 
     def sample() -> None:
         nonlocal peak
@@ -58,7 +60,8 @@ def _watch(name: str, server: Server, job: Callable[[], Any]) -> Any:
                 )
 
     threading.Thread(target=sample, daemon=True).start()
-    began, answer = time.perf_counter(), job()
+    began = time.perf_counter()
+    answer = job()
     done.set()
     measure.row(name, measure.duration(time.perf_counter() - began), f"{peak / 1e6:,.0f} MB")
     return answer

@@ -64,7 +64,8 @@ def _to_plot(source: Source, lab: Any, folder: Path) -> list[str]:
 
 def _search(source: Source, lab: Any) -> list[str]:
     table = source.frame(5000, 10)
-    dataset, grid = lab.upload(table), {"C": [0.125, 0.5, 2, 8, 32, 128], "gamma": [0.0063, 0.025, 0.1, 0.4, 1.6]}
+    dataset = lab.upload(table)
+    grid = {"C": [0.125, 0.5, 2, 8, 32, 128], "gamma": [0.0063, 0.025, 0.1, 0.4, 1.6]}
     peer = GridSearchCV(SVC(cache_size=2000), grid, n_jobs=2)
     times = measure.alternately(
         ours=lambda: dataset.tune("smo", grid=grid, test_fraction=0).run,
@@ -90,9 +91,12 @@ def _two_at_once(source: Source, lab: Any) -> list[str]:
 
 
 def _latencies(source: Source, server: Server, lab: Any) -> None:
-    browser, table = server.signed_in(lab), source.frame(20_000, 10)
+    browser = server.signed_in(lab)
+    table = source.frame(20_000, 10)
     X, y = source.public("magic") if source.folder else (table.iloc[:, :-1].to_numpy(), table.label)
-    run, small, batch = lab.upload(X, y).train("smo"), lab.upload(source.frame(300, 4)), source.frame(5000, 20)
+    run = lab.upload(X, y).train("smo")
+    small = lab.upload(source.frame(300, 4))
+    batch = source.frame(5000, 20)
     stream = lab.create_stream("scw1", target="label", classes=["no", "yes"])
     row = {"rows": [dict(zip(run.features, X[0], strict=True))]}
     doors = {
@@ -122,7 +126,8 @@ def _in_browser(session: requests.Session, url: str) -> float:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        page, times = browser.new_page(), []
+        page = browser.new_page()
+        times = []
         page.context.add_cookies(
             [
                 {"name": name, "value": value, "url": url.partition("/datasets")[0]}

@@ -22,7 +22,8 @@ from tests.harness import ROOT, kill, wait_until
 def submit(lab: Any, jobs: int, seconds: float) -> list[str]:
     """The runs that the server accepted. A request cut off by a kill is sent again, as a person would."""
     accepted: list[str] = []
-    dataset, pace = lab.datasets()[0], random.Random(lab.token)
+    dataset = lab.datasets()[0]
+    pace = random.Random(lab.token)
     while len(accepted) < jobs:
         time.sleep(pace.uniform(0, 2 * seconds / jobs))
         with contextlib.suppress(MarginlabError):
@@ -32,10 +33,8 @@ def submit(lab: Any, jobs: int, seconds: float) -> list[str]:
 
 
 def strike(deployment: Deployment, chance: random.Random) -> str:
-    worker, victim = (
-        chance.choice(deployment.workers),
-        chance.choice(["pool process"] * 5 + ["Celery"] * 2 + ["command"] * 2 + ["everything"]),
-    )
+    worker = chance.choice(deployment.workers)
+    victim = chance.choice(["pool process"] * 5 + ["Celery"] * 2 + ["command"] * 2 + ["everything"])
     with contextlib.suppress(psutil.NoSuchProcess, IndexError):
         if victim == "pool process":
             kill([chance.choice(worker.workers()[0].children())])
@@ -54,7 +53,8 @@ def strike(deployment: Deployment, chance: random.Random) -> str:
 
 
 def soak(shape: str, jobs: int, clients: int, kills: int, seed: int) -> bool:
-    chance, began = random.Random(seed), time.monotonic()
+    chance = random.Random(seed)
+    began = time.monotonic()
     with (
         tempfile.TemporaryDirectory() as folder,
         Deployment(Path(folder), shape, PYTHONPATH=str(ROOT / "tests/plugins")) as deployment,
@@ -71,7 +71,9 @@ def soak(shape: str, jobs: int, clients: int, kills: int, seed: int) -> bool:
             accepted = [key for each in submitting for key in each.result()]
         with contextlib.suppress(TimeoutError):
             wait_until(lambda: not any(run.status in ("queued", "running") for lab in labs for run in lab.runs()), 180)
-        runs, log, files = {run.id: run for lab in labs for run in lab.runs()}, deployment.log(), deployment.files()
+        runs = {run.id: run for lab in labs for run in lab.runs()}
+        log = deployment.log()
+        files = deployment.files()
     found = {
         "lost": sum(key not in runs for key in accepted),
         "doubled": sum(

@@ -54,7 +54,9 @@ def setting(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, list):
         return ", ".join(map(setting, value)) if len(value) <= 4 else f"{len(value)} chosen"
-    return "auto" if value is None else number(value) if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return number(value)
+    return "auto" if value is None else str(value)
 
 
 @register.filter

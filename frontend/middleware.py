@@ -1,3 +1,5 @@
+"""What applies to every request."""
+
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
@@ -5,8 +7,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 
 from frontend.views import errors
-from webapp import trouble
-from webapp.errors import UserError
+from webapp.errors import outages
 
 Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = (
@@ -19,11 +20,9 @@ def content_policy(get_response: Handler) -> Handler:
     """Nothing loads from another host, nothing is indexed, and nothing private is cached."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path.startswith("/api/v1/") and not request.path.endswith("/") and request.method != "GET":
-            # The usual redirect would turn the request into a GET, which seems to succeed.
-            return errors.show(request, 404, "not_found", "The API's addresses end with a slash. Add one.")
         response = get_response(request)
-        response["Content-Security-Policy"], response["X-Robots-Tag"] = POLICY, "noindex, nofollow"
+        response["Content-Security-Policy"] = POLICY
+        response["X-Robots-Tag"] = "noindex, nofollow"
         if request.path.startswith("/shared/"):
             response["Referrer-Policy"] = "no-referrer"
         if not response.has_header("Cache-Control"):
@@ -37,5 +36,5 @@ class Refusals(MiddlewareMixin):
     """Shows a refusal that no form has caught."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        refusal = error if isinstance(error, UserError) else trouble.explain(error)
+        refusal = outages.as_refusal(error)
         return errors.show(request, refusal.status, refusal.code, refusal.message) if refusal else None

@@ -25,7 +25,9 @@ class Field:
 def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "" if value is None else str(value)
 
 
 def fields(solver: str, values: Mapping[str, Any], errors: Mapping[str, list[str]]) -> list[Field]:

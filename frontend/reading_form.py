@@ -1,14 +1,14 @@
 """Between the form for how a file is read and its options."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
 from django.http import QueryDict
 
 from frontend.parameter_form import as_text
 from webapp.errors import UserError
 from webapp.models import Dataset
-from webapp.tables.options import MISSING
+from webapp.tables.options import MISSING, ColumnType
 
 DECIDE_NAMES = ("sheet", "encoding", "delimiter", "header", "skip_rows", "skip_under_header")
 CHOICES = (*DECIDE_NAMES, "decimal", "fold_case", "keep_totals", "skip_bad_lines")
@@ -35,7 +35,7 @@ ENCODINGS = {
     "gb18030": "Simplified Chinese",
     "big5hkscs": "Traditional Chinese",
 }
-TYPES = ["number", "category", "date", "text"]
+TYPES = get_args(ColumnType)
 
 
 def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
@@ -99,7 +99,8 @@ def _shown(options: dict[str, Any]) -> dict[str, str]:
 def context(dataset: Dataset, changes: dict[str, Any] | None, error: UserError | None) -> dict[str, Any]:
     assumed = _shown(dataset.assumed or {}) if dataset.succeeded else {}
     assumed["delimiter"] = DELIMITERS.get(assumed.get("delimiter", ""), assumed.get("delimiter", ""))
-    options, faults = dataset.options | (changes or {}), _faults(dataset)
+    options = dataset.options | (changes or {})
+    faults = _faults(dataset)
     assumed_format = (dataset.assumed or {}).get("format", "text") if dataset.succeeded else "text"
     retypable = dict.fromkeys(_with_words(dataset), "")
     return {

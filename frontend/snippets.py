@@ -4,9 +4,9 @@ from typing import Any
 
 from frontend.training_form import DEFAULTS
 from webapp.models import Run, Stream
-from webapp.tables import spelling
+from webapp.schemas.runs import RunSettings
+from webapp.tables.values import spelling
 from webapp.training import names
-from webapp.training.settings import RunSettings
 
 OPENING = "from marginlab_client import Client\n\nlab = Client({url!r})\n"
 

@@ -8,28 +8,17 @@ from frontend import parameter_form
 from webapp import limits
 from webapp.errors import UserError
 from webapp.models import Dataset
-from webapp.training.settings import RunSettings
+from webapp.schemas.runs import RunSettings, SearchSettings
 
-SINGLE = (
-    "solver",
-    "target",
-    "positive_class",
-    "test_fraction",
-    "test_dataset",
-    "scaling",
-    "class_weight",
-    "shuffle",
-    "seed",
-    "time_limit",
-    "orders",
-)
-DEFAULTS: dict[str, Any] = {
-    name: field.get_default() for name, field in RunSettings.model_fields.items() if not field.is_required()
-}
+DEFAULTS = SearchSettings.defaults()
+INPUTS = [name for name in RunSettings.single_valued() if name in DEFAULTS]
+"""The settings that are one input each, under their own names."""
+ALWAYS_IN_VIEW = {"dataset", "solver", "parameters", "target", "features", "classes"}
+MOST_TEST_DATASETS = 200
 
 
 def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
-    values: dict[str, Any] = {name: form[name] for name in SINGLE if form.get(name)}
+    values: dict[str, Any] = {name: form[name] for name in INPUTS if form.get(name)}
     values |= {"dataset": str(dataset.pk), "parameters": parameter_form.read(form)}
     values["features"] = [name for name in form.getlist("features") if name != form.get("target")]
     if form.get("classes_of") == form.get("target"):
@@ -57,11 +46,9 @@ def classes_context(dataset: Dataset, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) -> dict[str, Any]:
-    values: dict[str, Any] = (
-        DEFAULTS | {"target": dataset.target, "folds": 5} | {name: v for name, v in given.items() if v is not None}
-    )
-    for name in ("shuffle", "test_fraction", "time_limit", "test_dataset"):
-        values[name] = parameter_form.as_text(values[name])
+    values: dict[str, Any] = DEFAULTS | {"target": dataset.target}
+    values |= {name: value for name, value in given.items() if value is not None}
+    values |= {name: parameter_form.as_text(values[name]) for name in INPUTS}
     features = values["features"]
     chosen = None if features is None else {*features, values["target"]}
     others = Dataset.objects.filter(owner=dataset.owner_id).exclude(pk=dataset.pk).only("name", "status", "error")
@@ -71,7 +58,9 @@ def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) ->
         "columns": [
             (column, not column.left_out if chosen is None else column.name in chosen) for column in dataset.described
         ],
-        "test_datasets": [(other.pk, other.name) for other in others.order_by("-created")[:200] if other.has_rows],
+        "test_datasets": [
+            (other.pk, other.name) for other in others.order_by("-created")[:MOST_TEST_DATASETS] if other.has_rows
+        ],
         "training_error": error,
-        "more_open": bool(error and error.fields.keys() & {*SINGLE[2:], "grid", "folds"}),
+        "more_open": bool(error and error.fields.keys() & (DEFAULTS.keys() - ALWAYS_IN_VIEW)),
     }

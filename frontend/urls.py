@@ -17,6 +17,7 @@ from frontend.views import (
 )
 from frontend.views.viewer import routes
 from webapp.models import Comparison, Dataset, Prediction, Run, Search, Stream
+from webapp.services.permissions import Action
 
 urlpatterns: list[URLPattern] = [
     path("", home.page, name="home"),
@@ -36,42 +37,49 @@ urlpatterns: list[URLPattern] = [
     path("vendor/plotly-<str:version>.js", system.plotly, name="plotly"),
 ]
 for model in (Dataset, Run, Comparison, Search, Prediction, Stream):
-    urlpatterns += [path(f"{model.plural}/", items.listing, {"model": model}, name=model.plural)]
-    urlpatterns += routes(model, owner={"edit/": items.edit, "delete/": items.delete})
+    urlpatterns += [path(f"{model.plural}/", items.page, {"model": model}, name=model.plural)]
+    urlpatterns += routes(model, {Action.EDIT: {"edit/": items.edit}, Action.DELETE: {"delete/": items.delete}})
 for model in (Dataset, Run, Search, Prediction):
-    urlpatterns += routes(model, owner={"cancel/": items.cancel}, anyone={"status/": items.status})
+    urlpatterns += routes(model, {Action.VIEW: {"status/": items.status}, Action.CANCEL: {"cancel/": items.cancel}})
 for model in (Run, Comparison, Stream):
-    urlpatterns += routes(model, owner={"share/": items.share})
+    urlpatterns += routes(model, {Action.SHARE: {"share/": items.share}})
 
 FIGURE = "figures/<slug:name>/"
-urlpatterns += [
-    *routes(
-        Dataset,
-        owner={"": datasets.page, "train/": datasets.train, "reread/": datasets.reread, "classes/": datasets.classes},
-    ),
-    *routes(
-        Run,
-        owner={
-            "again/": runs.again,
-            "try/": predictions.try_row,
-            "predict/": predictions.create,
-            "model.json": runs.model,
-            "stream/": streams.from_run,
-        },
-        team={"report.html": runs.report},
-        anyone={
+urlpatterns += routes(
+    Dataset,
+    {
+        Action.VIEW: {"": datasets.page, "classes/": datasets.classes},
+        Action.TRAIN: {"train/": datasets.train},
+        Action.EDIT: {"reread/": datasets.reread},
+    },
+)
+urlpatterns += routes(
+    Run,
+    {
+        Action.VIEW: {
             "": runs.page,
             FIGURE: runs.figure,
             "support-vectors/": runs.support_vectors,
             "support-vectors.csv": runs.support_vectors_csv,
         },
-    ),
-    *routes(Comparison, anyone={"": comparisons.page, "status/": comparisons.status, FIGURE: comparisons.figure}),
-    *routes(Search, owner={"": searches.page, FIGURE: searches.figure}),
-    *routes(Prediction, owner={"": predictions.page, "download/": predictions.download}),
-    *routes(
-        Stream,
-        owner={"learn/": streams.learn, "model.json": streams.model},
-        anyone={"": streams.page, "status/": streams.status, FIGURE: streams.figure},
-    ),
-]
+        Action.INSPECT: {"report.html": runs.report},
+        Action.TRAIN: {"again/": runs.again, "stream/": streams.from_run},
+        Action.PREDICT: {"try/": predictions.try_row, "predict/": predictions.create},
+        Action.DOWNLOAD: {"model.json": runs.model},
+    },
+)
+urlpatterns += routes(
+    Comparison, {Action.VIEW: {"": comparisons.page, "status/": comparisons.status, FIGURE: comparisons.figure}}
+)
+urlpatterns += routes(Search, {Action.VIEW: {"": searches.page, FIGURE: searches.figure}})
+urlpatterns += routes(
+    Prediction, {Action.VIEW: {"": predictions.page}, Action.DOWNLOAD: {"download/": predictions.download}}
+)
+urlpatterns += routes(
+    Stream,
+    {
+        Action.VIEW: {"": streams.page, "status/": streams.status, FIGURE: streams.figure},
+        Action.LEARN: {"learn/": streams.learn},
+        Action.DOWNLOAD: {"model.json": streams.model},
+    },
+)

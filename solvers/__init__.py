@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from solvers.contract import BatchSolver, Fit, OnlineSolver, Problem, Report, Solver, State, parameter
 from solvers.errors import Declined, NotSeparable
-from solvers.models import Array, GaussianLinearModel, KernelExpansion, LinearModel, Model
+from solvers.matrix import Array
+from solvers.models import GaussianLinearModel, KernelExpansion, LinearModel, Model
 from solvers.registry import names
 
 if TYPE_CHECKING:
-    from solvers.estimator import Estimator
+    from solvers.estimators.classifiers import Classifier
 
 __all__ = [
     "Array",
@@ -36,10 +37,13 @@ __all__ = [
 ]
 
 
-def create(name: str, **parameters: Any) -> "Estimator":
-    """The named solver as a scikit-learn classifier."""
-    from solvers.estimator import estimator_class  # scikit-learn takes a second to import
+def create(name: str, **parameters: Any) -> "Classifier":
+    """The named solver as a scikit-learn classifier.
+
+    It takes the solver's parameters, `class_weight`, and `time_limit` in seconds.
+    """
+    from solvers.estimators.factory import estimator_class  # scikit-learn takes a second to import
 
     estimator = estimator_class(name)(**parameters)
-    estimator.solver()
+    estimator.solver()  # so that a bad parameter is refused now, not at `fit`
     return estimator

@@ -2,40 +2,34 @@
 
 import numpy as np
 
-from solvers import batch_host
-from solvers.classifier import Classifier, winners
-from solvers.contract import BatchSolver, OnlineSolver
-from solvers.models import Array, Model
-from solvers.online_host import Learner
+from solvers import fitting
+from solvers.contract import AnySolver, BatchSolver, OnlineSolver
+from solvers.matrix import Array
+from solvers.models import sets
+from solvers.reductions.classes import SCHEMES, for_classes
+from solvers.reductions.scorer import Scorer
+
+ROWS = 300
 
 
 class Nonconforming(AssertionError):
-    pass
+    """Its message names the promise that was broken."""
 
 
 class _Cancelled(Exception):
     pass
 
 
-def check(declaration: type[BatchSolver] | type[OnlineSolver]) -> None:
+def check(declaration: type[AnySolver]) -> None:
     """Raise `Nonconforming` at the first promise that the solver breaks."""
     _require(bool(declaration.advice()), "a docstring that says when to choose it")
     for name, field in declaration.model_fields.items():
         _require(not field.is_required() and bool(field.description), f"a default and a description for {name}")
     solver = declaration()
     for classes in (2, 3):
-        X, labels = _clusters(classes)
-        classifier = _train(solver, X, labels)
-        _require(np.array_equal(X, _clusters(classes)[0]), "to leave its input unchanged")
-        scores = classifier.scores(X)
-        _require(np.mean(winners(scores) == labels) > 0.9, f"to learn {classes} well-separated clusters")
-        _require(np.allclose(scores, _train(solver, X, labels).scores(X)), "to give the same model twice")
-        _check_storage(classifier.models[0], X)
+        _check_learning(solver, classes)
     X, labels = _clusters(2)
-    awkward = np.column_stack([X, X[:, 0], np.zeros(len(X))])
-    awkward[:3] = 0
-    finite = np.isfinite(_train(solver, awkward, labels).scores(awkward)).all()
-    _require(bool(finite), "to cope with copied columns, constant columns and all-zero rows")
+    _check_awkward_rows(solver, X, labels)
     if isinstance(solver, OnlineSolver):
         _check_online(solver, X, labels)
     else:
@@ -48,28 +42,42 @@ def _require(kept: bool, promise: str) -> None:
 
 
 def _clusters(classes: int) -> tuple[Array, Array]:
-    labels = np.arange(300) % classes
-    return np.random.default_rng(0).normal(size=(300, 3)) + 6 * np.eye(3)[labels] - 2, labels
+    labels = np.arange(ROWS) % classes
+    centres = 6 * np.eye(3) - 2
+    return np.random.default_rng(0).normal(size=(ROWS, 3)) + centres[labels], labels
 
 
-def _train(solver: BatchSolver | OnlineSolver, X: Array, labels: Array) -> Classifier:
-    if isinstance(solver, BatchSolver):
-        return batch_host.train(solver, X, labels, np.ones(len(X))).classifier
-    learner = Learner.start(solver.resolve(X), int(labels.max()) + 1, X.shape[1])
-    learner.learn(X, labels, np.ones(len(X)))
-    return learner.classifier()
+def _fit(solver: AnySolver, X: Array, labels: Array, progress: fitting.Progress = lambda share: None) -> Scorer:
+    reduction = for_classes(int(labels.max()) + 1, SCHEMES[solver.kind])
+    return fitting.fit(solver, reduction, fitting.Examples(X, labels), progress=progress).scorer
 
 
-def _check_storage(model: Model, X: Array) -> None:
-    arrays = model.arrays()
-    _require(all(array.dtype != object for array in arrays.values()), "a model made of plain arrays")
-    restored = Model.kinds[model.kind].from_arrays(arrays)
-    _require(np.allclose(restored.decide(X), model.decide(X)), "a model that is the same after it is stored")
+def _check_learning(solver: AnySolver, classes: int) -> None:
+    X, labels = _clusters(classes)
+    scorer = _fit(solver, X, labels)
+    _require(np.array_equal(X, _clusters(classes)[0]), "to leave its input unchanged")
+    _require(np.mean(scorer.answers(X) == labels) > 0.9, f"to learn {classes} well-separated clusters")
+    _require(np.allclose(scorer.scores(X), _fit(solver, X, labels).scores(X)), "to give the same model twice")
+    groups = scorer.models.groups()
+    plain = all(array.dtype != object for group in groups for array in group.values())
+    _require(plain, "a model made of plain arrays")
+    restored = sets.restore(scorer.models.kind, groups)
+    _require(np.allclose(restored.decide(X), scorer.models.decide(X)), "a model that is the same after it is stored")
+
+
+def _check_awkward_rows(solver: AnySolver, X: Array, labels: Array) -> None:
+    awkward = np.column_stack([X, X[:, 0], np.zeros(len(X))])
+    awkward[:3] = 0
+    finite = np.isfinite(_fit(solver, awkward, labels).scores(awkward)).all()
+    _require(bool(finite), "to cope with copied columns, constant columns and all-zero rows")
 
 
 def _check_online(solver: OnlineSolver, X: Array, labels: Array) -> None:
+    """Calls the solver itself, since `fit` does not show the score of each row."""
     X = X + np.random.default_rng(1).normal(scale=4, size=X.shape)  # overlapping, so that updates never stop
-    rows, y, ones = np.column_stack([X, np.ones(len(X))]) if solver.fit_intercept else X, 2.0 * labels - 1, np.ones(300)
+    y = 2.0 * labels - 1
+    ones = np.ones(len(X))
+    rows = np.column_stack([X, ones]) if solver.fit_intercept else X
     at_once, _ = solver.learn(solver.start(rows.shape[1]), rows, y, ones)
     state = solver.start(rows.shape[1])
     for at in range(len(X)):
@@ -88,7 +96,7 @@ def _check_cancel(solver: BatchSolver, X: Array, labels: Array) -> None:
         raise _Cancelled
 
     try:
-        batch_host.train(solver, X, labels, np.ones(len(X)), progress=cancel)
+        _fit(solver, X, labels, cancel)
     except _Cancelled:
         return
     _require(False, "to call report, and to let its exception through")

@@ -1,18 +1,19 @@
 """What a solver declares and what the host promises it."""
 
+import inspect
 import sys
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from solvers.errors import Declined
-from solvers.models import Array, LinearModel, Model
+from solvers.matrix import Array
+from solvers.models import LinearModel, Model
 
-if TYPE_CHECKING:
-    from solvers.svm.certificate import Certificate
+Kind = Literal["batch", "online"]
 
 State = dict[str, Array]
 """All that an online learner remembers. `learn` changes it in place."""
@@ -37,16 +38,18 @@ def parameter(
 
 @dataclass(frozen=True)
 class Problem:
-    """The size of a task, known before any row is read. `rows` is that of the largest two-class part."""
+    """What a solver is asked, as far as that is known before any row is read."""
 
     rows: int
+    """Of the largest part, such as the two largest classes."""
     features: int
     weighted: bool = False
+    task: str = "classification"
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A batch solver's answer to one two-class problem."""
+    """A batch solver's answer to one part of a task, such as a pair of classes."""
 
     model: Model
     converged: bool = True
@@ -54,33 +57,38 @@ class Fit:
     """Why it did not converge, as a sentence for the user."""
     scores: Array | None = None
     """The model's scores on the training rows, if they came for free."""
-    multipliers: Array | None = None
-    """For an SVM, each training row's alpha times its label."""
-    certificate: "Certificate | None" = None
-    history: list[tuple[float, float]] = field(default_factory=list)
-    """Seconds since the start, and the duality gap then."""
+
+
+def _describe(schema: dict[str, Any], solver: type["Solver"]) -> None:
+    """The rest of the docstring is for those who read the code."""
+    if "description" in schema:
+        schema["description"] = inspect.cleandoc(solver.__doc__ or "").partition("\n\n")[0]
 
 
 class Solver(BaseModel):
     """An algorithm and its parameters. The first paragraph of its docstring tells users when to choose it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, json_schema_extra=_describe)
 
     name: ClassVar[str]
     title: ClassVar[str]
-    kind: ClassVar[str]
+    kind: ClassVar[Kind]
+    tasks: ClassVar[tuple[str, ...]] = ("classification",)
+    takes_sparse: ClassVar[bool] = False
+    """Whether X may be a SciPy CSR array. Otherwise the host makes it dense."""
     takes_class_weights: ClassVar[bool] = True
     comfortable_rows: ClassVar[int] = sys.maxsize
     """On a larger dataset, "Try all solvers" leaves this one out."""
 
     @classmethod
     def advice(cls) -> str:
+        """When to choose it, on one line."""
         return " ".join((cls.__doc__ or "").strip().split("\n\n")[0].split())
 
     def check(self, problem: Problem) -> None:
         """Raise `Declined`, with an alternative, if the problem does not suit."""
         if problem.weighted and not self.takes_class_weights:
-            raise Declined(f"{self.name} has no loss to weight. Turn class weights off, or use scw1.")
+            raise Declined(f"{self.name} has no loss to weight. Turn class weights off, or choose another solver.")
 
     def resolve(self, X: Array) -> Self:
         """Fill in defaults that depend on the data. Called once, with all training rows."""
@@ -108,19 +116,24 @@ class Solver(BaseModel):
 
 
 class BatchSolver(Solver):
+    """A solver that sees all its rows at once."""
+
     kind = "batch"
 
     @abstractmethod
-    def fit(self, X: Array, y: Array, weights: Array, report: Report) -> Fit:
-        """Learn from a finite matrix and labels of -1 and +1."""
+    def fit(self, X: Array, y: Array, sample_weight: Array, report: Report) -> Fit:
+        """Learn from X of shape (rows, features), with a label of -1 or +1 and a weight above 0 for each row."""
 
-    def refit(self, X: Array, y: Array, weights: Array, report: Report, earlier: Fit) -> Fit:
+    def refit(self, X: Array, y: Array, sample_weight: Array, report: Report, earlier: Fit) -> Fit:
         """As `fit`, given the answer for the same rows under neighbouring parameters."""
-        return self.fit(X, y, weights, report)
+        return self.fit(X, y, sample_weight, report)
 
 
 class OnlineSolver(Solver):
-    """With `fit_intercept`, the host appends a constant 1 to every row that `learn` sees."""
+    """A solver that learns one row at a time.
+
+    With `fit_intercept`, the host appends a constant 1 to every dense row that `learn` sees. A sparse row implies it.
+    """
 
     kind = "online"
     implies_constant: ClassVar[bool] = False
@@ -134,7 +147,7 @@ class OnlineSolver(Solver):
         """The state before any row."""
 
     @abstractmethod
-    def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
+    def learn(self, state: State, X: Array, y: Array, sample_weight: Array) -> tuple[Array, int]:
         """Learn the rows in order. Returns each one's score before its update, and the number of updates."""
 
     @abstractmethod
@@ -146,3 +159,6 @@ class OnlineSolver(Solver):
         if self.fit_intercept:
             return LinearModel(weights[:-1].copy(), float(weights[-1]))
         return LinearModel(weights.copy(), 0.0)
+
+
+AnySolver = BatchSolver | OnlineSolver

@@ -19,7 +19,8 @@ class NotSeparable(ValueError):
     SHOWN = 8
 
     def __init__(self, rows: Iterable[int], identical: bool = False) -> None:
-        self.rows, self.identical = sorted(int(row) for row in rows), identical
+        self.rows = sorted(int(row) for row in rows)
+        self.identical = identical
         super().__init__(self.rows, identical)
 
     def renumbered(self, numbers: Sequence[int]) -> "NotSeparable":

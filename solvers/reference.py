@@ -21,6 +21,7 @@ def _row(name: str, schema: dict[str, Any]) -> str:
 
 
 def markdown() -> str:
+    """The whole page."""
     lines = ["# Solver reference", "", "Generated from the solvers' declarations by `python -m solvers.reference`."]
     for name in registry.BUILT_IN:
         solver = registry.get(name)

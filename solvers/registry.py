@@ -4,34 +4,34 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
-from solvers.contract import BatchSolver, OnlineSolver
+from solvers.contract import AnySolver, BatchSolver, OnlineSolver
 from solvers.errors import Unavailable
 
 GROUP = "marginlab.solvers"
 BUILT_IN = {
-    "smo": "solvers.svm.smo:Smo",
-    "qp": "solvers.svm.qp:QuadraticProgram",
-    "gradient-ascent": "solvers.svm.gradient_ascent:GradientAscent",
-    "coordinate-descent": "solvers.svm.coordinate_descent:CoordinateDescent",
-    "least-squares": "solvers.least_squares:LeastSquares",
-    "scw1": "solvers.online.confidence_weighted:SoftConfidenceWeighted1",
-    "scw2": "solvers.online.confidence_weighted:SoftConfidenceWeighted2",
-    "cw": "solvers.online.confidence_weighted:ConfidenceWeighted",
-    "arow": "solvers.online.arow:Arow",
-    "passive-aggressive": "solvers.online.passive_aggressive:PassiveAggressive",
-    "pegasos": "solvers.online.pegasos:Pegasos",
-    "perceptron": "solvers.online.perceptron:Perceptron",
+    "smo": "solvers.algorithms.svm.smo:Smo",
+    "qp": "solvers.algorithms.svm.qp:QuadraticProgram",
+    "gradient-ascent": "solvers.algorithms.svm.gradient_ascent:GradientAscent",
+    "coordinate-descent": "solvers.algorithms.svm.coordinate_descent:CoordinateDescent",
+    "least-squares": "solvers.algorithms.least_squares:LeastSquares",
+    "scw1": "solvers.algorithms.online.confidence_weighted:SoftConfidenceWeighted1",
+    "scw2": "solvers.algorithms.online.confidence_weighted:SoftConfidenceWeighted2",
+    "cw": "solvers.algorithms.online.confidence_weighted:ConfidenceWeighted",
+    "arow": "solvers.algorithms.online.arow:Arow",
+    "passive-aggressive": "solvers.algorithms.online.passive_aggressive:PassiveAggressive",
+    "pegasos": "solvers.algorithms.online.pegasos:Pegasos",
+    "perceptron": "solvers.algorithms.online.perceptron:Perceptron",
 }
-
-AnySolver = BatchSolver | OnlineSolver
 
 
 class UnknownSolver(ValueError):
-    pass
+    """No solver of that name can be used; the message says which can."""
 
 
 @dataclass(frozen=True)
 class Registry:
+    """The solvers by name, with those built in first."""
+
     available: dict[str, type[AnySolver]] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)
     """Why each solver that cannot be used cannot."""
@@ -68,10 +68,12 @@ def _load(point: EntryPoint) -> type[AnySolver]:
 
 
 def names() -> list[str]:
+    """Of the solvers that can be used."""
     return list(discover().available)
 
 
 def get(name: str) -> type[AnySolver]:
+    """A solver's class. Raises `UnknownSolver` if it is absent or cannot be loaded."""
     registry = discover()
     if name in registry.broken:
         raise UnknownSolver(f"The solver {name} cannot be loaded. {registry.broken[name]}")

@@ -22,7 +22,8 @@ SHAPES = [pytest.param(shape, marks=pytest.mark.xdist_group(shape)) for shape in
 def pytest_runtest_makereport(item, call):
     report = yield
     if report.skipped and os.environ.get("CI") == "true":
-        report.outcome, report.longrepr = "failed", f"Skipped under CI: {report.longrepr}"
+        report.outcome = "failed"
+        report.longrepr = f"Skipped under CI: {report.longrepr}"
     return report
 
 
@@ -87,12 +88,12 @@ def owner(transactional_db):
 @pytest.fixture
 def finish(transactional_db):
     """Does the queued jobs in this process, for tests of what surrounds them."""
-    office = django_settings.SCRATCH / "tests"
-    office.mkdir(exist_ok=True)
+    supervisor_folder = django_settings.SCRATCH / "tests"
+    supervisor_folder.mkdir(exist_ok=True)
 
     def finish(item):
         while job := Job.objects.filter(status="queued").exclude(parts__status="queued").order_by("created").first():
-            work(office, str(job.pk), job.attempt)
+            work(supervisor_folder, str(job.pk), job.attempt)
         return type(item).objects.get(pk=item.pk)
 
     return finish

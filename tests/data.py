@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification, make_moons
 
-from webapp.figures.subject import Subject
+from solvers import fitting
+from solvers.reductions.classes import SCHEMES, for_classes
+from webapp.figures.plot_data import of_run
+from webapp.schemas.runs import RunSettings
 from webapp.tables import formats, reader
 from webapp.tables.options import ReadOptions
 from webapp.tables.table import Table
-from webapp.training import run, task
-from webapp.training.settings import RunSettings
+from webapp.training import resolution, run
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ANY_ID = "00000000-0000-0000-0000-000000000000"
@@ -60,7 +62,8 @@ def read(content, **options):
     if isinstance(content, pd.DataFrame):
         content = content.to_csv(index=False)
     with tempfile.TemporaryDirectory() as folder:
-        upload, stored = Path(folder, "upload"), Path(folder, "table")
+        upload = Path(folder, "upload")
+        stored = Path(folder, "table")
         upload.write_bytes(content.encode() if isinstance(content, str) else content)
         source = formats.open_upload(upload, ReadOptions(**options), 50 * 2**20, Path(folder))
         found = reader.read(source, stored).description
@@ -71,7 +74,7 @@ def resolved(content, test=None, schema=RunSettings, **settings):
     found, table = read(content)
     other, test_table = read(test) if test is not None else (None, None)
     request = schema(dataset=ANY_ID, test_dataset=other and ANY_ID, **settings)
-    return table, test_table, task.resolve(request, found.columns, found.target, other and other.columns)
+    return table, test_table, resolution.resolve(request, found.columns, found.target, other and other.columns)
 
 
 def no_progress(share, stage="", live=None):
@@ -82,6 +85,12 @@ def train(content, test=None, **settings):
     return run.execute(*resolved(content, test, **settings), no_progress)
 
 
-def subject(content, **settings):
+def plot_data(content, **settings):
     finished = train(content, **settings)
-    return Subject(finished.predictor, finished.result, finished.evidence)
+    return of_run(finished.predictor, finished.result, finished.evidence)
+
+
+def fit(solver, X, labels, **options):
+    """As the site would, on classes numbered from 0."""
+    reduction = for_classes(max(labels) + 1, SCHEMES[solver.kind])
+    return fitting.fit(solver, reduction, fitting.Examples(X, labels), **options)

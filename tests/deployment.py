@@ -14,7 +14,10 @@ from tests.team import Team
 class Deployment(contextlib.ExitStack):
     def __init__(self, folder, shape, **settings):
         super().__init__()
-        self.folder, self.shape, self.settings, self.team = folder, shape, settings, None
+        self.folder = folder
+        self.shape = shape
+        self.settings = settings
+        self.team = None
 
     def __enter__(self):
         super().__enter__()

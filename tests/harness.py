@@ -49,7 +49,9 @@ class Process:
     """One `marginlab` command that keeps running, with a home folder of its own."""
 
     def __init__(self, home, *arguments, command=MANAGE, **settings):
-        self.home, self.arguments, self.command = Path(home), list(arguments), list(command)
+        self.home = Path(home)
+        self.arguments = list(arguments)
+        self.command = list(command)
         self.log = self.home.with_suffix(".log")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("MARGINLAB_")}
         self.env = inherited | {"MARGINLAB_HOME": str(home)} | settings
@@ -83,8 +85,8 @@ class Process:
     def process_of(self, job):
         """The pool process that is doing a job, if it is one of these."""
         with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError):
-            for desk in self.home.glob(f"scratch/office_*/desk_*_{job}_*"):
-                return psutil.Process(int(desk.name.split("_")[1]))
+            for workspace in self.home.glob(f"scratch/supervisor_*/attempt_*_{job}_*"):
+                return psutil.Process(int(workspace.name.split("_")[1]))
         return None
 
     def run(self, *arguments, check=True):
@@ -126,12 +128,14 @@ class Server(Process):
         invitation = self.run("adduser", name).stdout.strip()
         token = self.run("token", name).stdout.strip()
         client = Client(self.url, token, progress=False)
-        client.token, client.invitation = token, invitation
+        client.token = token
+        client.invitation = invitation
         return client
 
     def signed_in(self, client):
         """A browser-like session for an account that has not set its password yet."""
-        session, password = requests.Session(), "plum-orbit-42"
+        session = requests.Session()
+        password = "plum-orbit-42"
         session.get(client.invitation)
         form = {"new_password1": password, "new_password2": password}
         session.post(client.invitation, form | {"csrfmiddlewaretoken": session.cookies["marginlab_csrf"]})

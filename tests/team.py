@@ -31,7 +31,9 @@ def missing():
 class Service:
     def __init__(self, command, ready=None, port=None, **options):
         self.port = port or free_port()
-        self.options, self.ready, self.process = options, ready or Service.listening, None
+        self.options = options
+        self.ready = ready or Service.listening
+        self.process = None
         self.command = [str(word).replace("PORT", str(self.port)) for word in command]
 
     def listening(self):
@@ -60,7 +62,8 @@ def _accepts_queries(service):
 
 class Postgres(Service):
     def __init__(self, port=None):
-        self.folder, programs = Path(tempfile.mkdtemp(prefix="marginlab-postgres-")), postgres_programs()
+        self.folder = Path(tempfile.mkdtemp(prefix="marginlab-postgres-"))
+        programs = postgres_programs()
         owner = {"cwd": self.folder} | ({"user": "postgres"} if os.geteuid() == 0 else {})  # it refuses to run as root
         if "user" in owner:
             shutil.chown(self.folder, "postgres")

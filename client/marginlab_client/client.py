@@ -9,10 +9,10 @@ from marginlab_client.connection import Connection, MarginlabError
 from marginlab_client.dataset import Dataset
 from marginlab_client.resource import Resource
 from marginlab_client.results import Comparison, Run, Search
+from marginlab_client.settings import STREAM
 from marginlab_client.stream import Stream
 
 Item = TypeVar("Item", bound=Resource)
-STREAM_SETTINGS = {"name", "scaling", "features", "positive_class"}
 
 
 class Client:
@@ -46,8 +46,9 @@ class Client:
 
     def create_stream(self, solver: str, *, target: str, classes: Iterable[Any], **settings: Any) -> Stream:
         """A keyword that is not one of a stream's settings is a parameter of the solver."""
-        classes, parameters = list(classes), settings.pop("parameters", {})
-        parameters |= {name: settings.pop(name) for name in list(settings) if name not in STREAM_SETTINGS}
+        classes = list(classes)
+        parameters = settings.pop("parameters", {})
+        parameters |= {name: settings.pop(name) for name in list(settings) if name not in STREAM}
         labels = frames.label_values(classes)
         body = settings | {"solver": solver, "target": target, "classes": list(labels), "parameters": parameters}
         stream = Stream.create(self.connection, body)

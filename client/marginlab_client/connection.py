@@ -19,13 +19,17 @@ class MarginlabError(Exception):
 
     def __init__(self, message: str, code: str = "", fields: dict[str, list[str]] | None = None) -> None:
         super().__init__(message)
-        self.code, self.fields = code, fields or {}
+        self.code = code
+        self.fields = fields or {}
 
 
 class Connection:
     def __init__(self, url: str, token: str, patience: float, progress: bool) -> None:
-        self.url, self.patience, self.progress = url.rstrip("/"), patience, progress
-        self._session, self._has_answered = requests.Session(), False
+        self.url = url.rstrip("/")
+        self.patience = patience
+        self.progress = progress
+        self._session = requests.Session()
+        self._has_answered = False
         self._session.headers["Authorization"] = f"Bearer {token}"
 
     def send(
@@ -36,7 +40,8 @@ class Connection:
             options["data"] = orjson.dumps(body, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
             options["headers"] = {"Content-Type": "application/json", **options.get("headers", {})}
         repeat = self._has_answered and (method == "GET" if safe is None else safe)
-        deadline, pause = time.monotonic() + self.patience * repeat, 0.1
+        deadline = time.monotonic() + (self.patience if repeat else 0)
+        pause = 0.1
         while True:
             try:
                 reply = self._session.request(method, f"{self.url}/api/v1/{path}", timeout=(10, 600), **options)
@@ -56,16 +61,20 @@ class Connection:
         return orjson.loads(self.send(method, path, body, **options).content)
 
     def pages(self, path: str, **query: Any) -> Iterator[Any]:
-        number, more = 1, True
+        number = 1
+        more = True
         while more:
             page = self.json("GET", path, params=query | {"page": number, "page_size": PAGE_SIZE})
             yield from page["results"]
-            number, more = number + 1, bool(page["next"])
+            number = number + 1
+            more = bool(page["next"])
 
 
 def _plain(value: Any) -> Any:
     """A pandas index or an array of labels becomes a list; a timestamp or a decimal becomes text."""
-    return value.tolist() if hasattr(value, "tolist") else list(value) if isinstance(value, set | range) else str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if isinstance(value, set | range) else str(value)
 
 
 def _refusal(reply: requests.Response) -> MarginlabError:

@@ -8,12 +8,9 @@ from marginlab_client import frames, uploads
 from marginlab_client.connection import MarginlabError
 from marginlab_client.resource import Job, Resource
 from marginlab_client.results import Comparison, Run, Search
+from marginlab_client.settings import DEFAULT_SOLVER, TRAINING
 
 Fate = Literal["keep", "delete"]
-SETTINGS = {
-    *("name", "target", "features", "classes", "positive_class", "test_fraction", "test_dataset"),
-    *("scaling", "class_weight", "shuffle", "seed", "time_limit", "orders", "grid", "folds"),
-}
 
 
 class Dataset(Job):
@@ -22,21 +19,21 @@ class Dataset(Job):
     plural = "datasets"
     source: pd.DataFrame | None = None
 
-    def train(self, solver: str = "smo", *, wait: bool = True, **settings: Any) -> Run:
+    def train(self, solver: str = DEFAULT_SOLVER, *, wait: bool = True, **settings: Any) -> Run:
         run = Run.create(self.connection, self._request(solver, settings)).trained_on(self.source)
         return run.wait() if wait else run
 
-    def tune(self, solver: str = "smo", *, wait: bool = True, **settings: Any) -> Search:
+    def tune(self, solver: str = DEFAULT_SOLVER, *, wait: bool = True, **settings: Any) -> Search:
         """Search the solver's own ranges, or a `grid` such as `{"C": [1, 10]}`."""
         search = Search.create(self.connection, self._request(solver, settings))
         search.source = self.source
         return search.wait() if wait else search
 
-    def cross_validate(self, solver: str = "smo", **settings: Any) -> Search:
+    def cross_validate(self, solver: str = DEFAULT_SOLVER, **settings: Any) -> Search:
         return self.tune(solver, grid={}, **settings)
 
     def try_all(self, *, wait: bool = True, **settings: Any) -> Comparison:
-        comparison = Comparison.create(self.connection, self._request("smo", settings), "all-solvers/")
+        comparison = Comparison.create(self.connection, self._request(DEFAULT_SOLVER, settings), "all-solvers/")
         return comparison.wait() if wait else comparison
 
     def wait(self) -> Self:
@@ -56,13 +53,12 @@ class Dataset(Job):
         self.connection.send("DELETE", self.path(), params={"runs": runs, "predictions": predictions})
 
     def _request(self, solver: str, given: dict[str, Any]) -> dict[str, Any]:
-        given, test = dict(given), given.get("test_dataset")
+        settings = {name: value for name, value in given.items() if name in TRAINING}
+        parameters = {name: value for name, value in given.items() if name not in TRAINING}
+        parameters = parameters.pop("parameters", {}) | parameters
+        test = given.get("test_dataset")
         if isinstance(test, Resource | pd.DataFrame | os.PathLike) or (isinstance(test, str) and Path(test).is_file()):
-            given["test_dataset"] = uploads.for_a_model(self.connection, test)
-        parameters = given.pop("parameters", {}) | {
-            name: value for name, value in given.items() if name not in SETTINGS
-        }
-        settings = {name: value for name, value in given.items() if name in SETTINGS}
+            settings["test_dataset"] = uploads.for_a_model(self.connection, test)
         if settings.get("target") is not None:
             settings["target"] = frames.tidy(settings["target"])
         if settings.get("features") is not None and not isinstance(settings["features"], str):

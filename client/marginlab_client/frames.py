@@ -8,7 +8,8 @@ import pandas as pd
 
 from marginlab_client.connection import MarginlabError
 
-BATCH_ROWS, BATCH_CELLS = 5000, 100_000
+BATCH_ROWS = 5000
+BATCH_CELLS = 100_000
 MISSING = "<NA>"
 
 
@@ -47,7 +48,8 @@ def as_upload(frame: pd.DataFrame) -> tuple[bytes, dict[str, Any]]:
     blank = frame.isna()
     for name, column in frame.select_dtypes(["object", "string"]).items():
         blank[name] |= column.astype(str).str.strip() == ""
-    frame, empty = _widened(frame), blank.all(axis=1)
+    frame = _widened(frame)
+    empty = blank.all(axis=1)
     if empty.any():  # a line of blanks would be no row
         first = frame.columns[0]
         frame = frame.assign(**{first: frame[first].astype(object).mask(empty, MISSING)})
@@ -71,7 +73,8 @@ def _type(column: pd.Series) -> str:
 def batches(frame: pd.DataFrame, wanted: list[str] | None) -> Iterator[list[dict[str, Any]]]:
     """JSON rows, with only the columns that the model needs."""
     frame = frame[[name for name in wanted if name in frame]] if wanted and set(wanted) & set(frame) else frame
-    size, names = max(30, min(BATCH_ROWS, BATCH_CELLS // max(1, frame.shape[1]))), list(frame)
+    size = max(30, min(BATCH_ROWS, BATCH_CELLS // max(1, frame.shape[1])))
+    names = list(frame)
     for start in range(0, len(frame), size):
         part = frame.iloc[start : start + size]
         columns = [(c.astype(object).where(c.notna(), None) if c.hasnans else c).tolist() for _, c in part.items()]

@@ -15,6 +15,8 @@ from marginlab_client.connection import Connection, MarginlabError
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+ACTIVE = ("queued", "running")
+
 
 class Resource:
     """The fields of its JSON are attributes: `run.status`, `run.result`, `dataset.columns`."""
@@ -22,7 +24,8 @@ class Resource:
     plural: ClassVar[str]
 
     def __init__(self, connection: Connection, fields: dict[str, Any]) -> None:
-        self.connection, self.fields = connection, fields
+        self.connection = connection
+        self.fields = fields
 
     @classmethod
     def fetch(cls, connection: Connection, key: str) -> Self:
@@ -77,10 +80,11 @@ class Job(Resource):
 
     def wait(self) -> Self:
         """Until it has succeeded; otherwise raises the reason. Ctrl-C cancels it on the server too."""
-        began, look = time.monotonic(), "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+        began = time.monotonic()
+        look = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
         try:
             with tqdm(total=1, delay=1, leave=False, bar_format=look, disable=not self.connection.progress) as bar:
-                while self.status in ("queued", "running"):
+                while self.status in ACTIVE:
                     time.sleep(min(0.5, 0.01 + (time.monotonic() - began) / 25))
                     self.refresh()
                     bar.set_description_str(self.notes[0] if self.notes else self.name, refresh=False)
@@ -89,12 +93,10 @@ class Job(Resource):
             with contextlib.suppress(MarginlabError):  # it may just have ended
                 self.cancel()
             raise
+        if self.error:
+            raise MarginlabError(**self.error)
         if self.status != "succeeded":
-            raise (
-                MarginlabError(**self.error)
-                if self.error
-                else MarginlabError(f"{self.name} was cancelled.", "cancelled")
-            )
+            raise MarginlabError(f"{self.name} was cancelled.", "cancelled")
         return self
 
     def summary(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from marginlab_client import frames, uploads
 from marginlab_client.connection import MarginlabError
-from marginlab_client.resource import Job, Plotted, Predicting, Resource, Shared
+from marginlab_client.resource import ACTIVE, Job, Plotted, Predicting, Resource, Shared
 from marginlab_client.stream import Stream
 
 PLAIN_CSV: dict[str, Any] = {
@@ -26,13 +26,15 @@ PLAIN_CSV: dict[str, Any] = {
 
 
 class Run(Job, Predicting):
-    plural, main_figure = "runs", "boundary"
+    plural = "runs"
+    main_figure = "boundary"
     index: pd.Index | None = None
 
     def trained_on(self, frame: pd.DataFrame | None) -> Self:
         """Remember the uploaded frame's index and label types, to answer in its terms."""
         if frame is not None:
-            self.index, self.label_values = frame.index, frames.label_values(frame[self.target])
+            self.index = frame.index
+            self.label_values = frames.label_values(frame[self.target])
         return self
 
     def summary(self) -> dict[str, str]:
@@ -103,7 +105,8 @@ class Prediction(Job):
 
 
 class Search(Job, Plotted):
-    plural, main_figure = "searches", "scores"
+    plural = "searches"
+    main_figure = "scores"
     source: pd.DataFrame | None = None
 
     @property
@@ -139,14 +142,20 @@ class Comparison(Shared):
         return self
 
     def _unfinished(self) -> list[str]:
-        return [entry["run"] for entry in self.leaderboard if entry["status"] in ("queued", "running")]
+        return [entry["run"] for entry in self.leaderboard if entry["status"] in ACTIVE]
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.leaderboard)
 
     def summary(self) -> dict[str, str]:
         def outcome(entry: dict[str, Any]) -> str:
-            flags = " (stopped early)" * entry["stopped_early"] + " (other test rows)" * entry["other_test_rows"]
-            return str(entry["status"] if entry["accuracy"] is None else f"{entry['accuracy']:.1%}{flags}")
+            if entry["accuracy"] is None:
+                return str(entry["status"])
+            text = f"{entry['accuracy']:.1%}"
+            if entry["stopped_early"]:
+                text += " (stopped early)"
+            if entry["other_test_rows"]:
+                text += " (other test rows)"
+            return text
 
         return {f"{place}. {entry['name']}": outcome(entry) for place, entry in enumerate(self.leaderboard, 1)}

@@ -6,7 +6,8 @@ from marginlab_client.resource import Predicting, warn
 
 
 class Stream(Predicting):
-    plural, main_figure = "streams", "online-accuracy"
+    plural = "streams"
+    main_figure = "online-accuracy"
 
     def learn(self, data: Any, y: Any = None) -> Self:
         """Send rows in order. Each batch has an idempotency key, so a restart loses or repeats none."""

@@ -25,7 +25,8 @@ def send(connection: Connection, table: Table, name: str | None, options: dict[s
         content, exact = frames.as_upload(table)
         options = exact | options | {"types": exact["types"] | options.get("types", {})}
     else:
-        content, name = Path(table).read_bytes(), name or Path(table).name
+        content = Path(table).read_bytes()
+        name = name or Path(table).name
     form = {key: v if isinstance(v, str) else orjson.dumps(v) for key, v in options.items() if v is not None}
     return dict(
         connection.json("POST", "datasets/", data=form | {"name": name or "DataFrame"}, files={"file": content})

@@ -18,13 +18,14 @@ class Logistic(OnlineSolver):
     def start(self, n_features: int) -> State:
         return {"weights": np.zeros(n_features), "squares": np.full(n_features, 1e-8)}
 
-    def learn(self, state: State, X: Array, y: Array, weights: Array) -> tuple[Array, int]:
-        w, squares = state["weights"], state["squares"]
+    def learn(self, state: State, X: Array, y: Array, sample_weight: Array) -> tuple[Array, int]:
+        w = state["weights"]
+        squares = state["squares"]
         scores = np.empty(len(y))
         for i, row in enumerate(X):
             scores[i] = w @ row
             doubt = (1 - np.tanh(y[i] * scores[i] / 2)) / 2
-            gradient = weights[i] * y[i] * doubt * row
+            gradient = sample_weight[i] * y[i] * doubt * row
             squares += gradient**2
             w += self.rate * gradient / np.sqrt(squares)
         return scores, len(y)

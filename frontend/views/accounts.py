@@ -13,7 +13,8 @@ from webapp.services import accounts, links
 
 @login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    offer, data = accounts.invitation(secret), request.POST or None
+    offer = accounts.invitation(secret)
+    data = request.POST or None
     form: Any = SetPasswordForm(offer.user, data) if offer.user else UserCreationForm(data)
     if form.is_valid():
         login(request, accounts.accept(offer, form.save(commit=False)), "django.contrib.auth.backends.ModelBackend")
@@ -22,7 +23,9 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def page(request: HttpRequest) -> HttpResponse:
-    user, action, secret = user_of(request), request.POST.get("action"), None
+    user = user_of(request)
+    action = request.POST.get("action")
+    secret = None
     form = PasswordChangeForm(user, request.POST if action == "password" else None)
     form.fields["old_password"].widget.attrs.pop("autofocus")
     if action == "token":

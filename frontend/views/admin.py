@@ -9,7 +9,8 @@ from webapp.services import accounts, links, operation
 
 def page(request: HttpRequest) -> HttpResponse:
     """Accounts, their open links, and the state of the server."""
-    admin, action = user_of(request), request.POST.get("action")
+    admin = user_of(request)
+    action = request.POST.get("action")
     context = operation.overview(admin)
     if action == "invite":
         context["link"] = links.absolute(accounts.invite(by=admin, admin="admin" in request.POST), request)

@@ -43,4 +43,4 @@ def status(request: HttpRequest, viewer: Viewer[Comparison]) -> HttpResponse:
 
 
 def figure(request: HttpRequest, viewer: Viewer[Comparison], name: str) -> HttpResponse:
-    return JsonResponse(comparisons.figure(viewer.item, name))
+    return JsonResponse(comparisons.figure(viewer.visitor, viewer.item, name))

@@ -5,36 +5,44 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from frontend import reading_form, training_form
-from frontend.views.viewer import Viewer, linger, user_of
+from frontend.views.viewer import Viewer, user_of
+from frontend.views.waiting import wait_briefly
 from webapp.errors import UserError
 from webapp.models import Dataset, Run
-from webapp.services import access, comparisons, datasets, deletion, predictions, runs, samples
-from webapp.tables import spelling
+from webapp.services import comparisons, datasets, deletion, listing, permissions, predictions, runs, samples, searches
+from webapp.services.permissions import Action
+from webapp.tables.values import spelling
+
+READING_SECONDS = 1.5
+RECENT_RUNS = 8
 
 
 @require_POST
 def upload(request: HttpRequest) -> HttpResponse:
     """Answers the drop zone's script with the page to open. With `predict`, the file is for that run to label."""
-    user, run = user_of(request), _run(request, request.POST.get("predict"))
-    linger(dataset := datasets.upload(user, request.FILES.get("file"), {}), 1.5)
+    user = user_of(request)
+    run = _run(request, Action.PREDICT, request.POST.get("predict"))
+    dataset = datasets.upload(user, request.FILES.get("file"), {})
+    wait_briefly(dataset, READING_SECONDS)
     dataset.refresh_from_db()
     if run and dataset.has_rows:
         try:
-            linger(prediction := predictions.start(user, {"run": run.pk, "dataset": dataset.pk}))
+            prediction = predictions.start(user, {"run": run.pk, "dataset": dataset.pk})
         except UserError:
-            deletion.delete(dataset)
+            deletion.delete(user, dataset)
             raise
+        wait_briefly(prediction)
         return JsonResponse({"url": prediction.get_absolute_url()})
     return JsonResponse({"url": dataset.get_absolute_url() + (f"?predict={run.pk}" if run else "")})
 
 
-def _run(request: HttpRequest, key: str | None) -> Run | None:
-    return access.owned(Run, user_of(request), key) if key else None
+def _run(request: HttpRequest, action: Action, key: str | None) -> Run | None:
+    return permissions.find(user_of(request), action, Run, key) if key else None
 
 
 def page(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
     values: dict[str, Any] = {}
-    if earlier := _run(request, request.GET.get("like")):
+    if earlier := _run(request, Action.TRAIN, request.GET.get("like")):
         values = dict(earlier.settings)
         if values["positive_class"] == spelling.in_order(values["classes"])[-1]:
             del values["positive_class"]  # the default, which would not suit another target
@@ -51,14 +59,15 @@ def _show(
     training_error: UserError | None = None,
     reading: tuple[dict[str, Any] | None, UserError | None] = (None, None),
 ) -> HttpResponse:
-    dataset, request = viewer.item, viewer.request
-    run = _run(request, request.GET.get("predict"))
+    dataset = viewer.item
+    request = viewer.request
+    run = _run(request, Action.PREDICT, request.GET.get("predict"))
     context = reading_form.context(dataset, *reading) | {"predict_with": run}
     context["reread_url"] = f"{viewer.base}reread/" + (f"?predict={run.pk}" if run else "")
     context["dependents"] = deletion.dependents(dataset)
     if dataset.succeeded:
         context |= training_form.context(dataset, values, training_error)
-        context["runs"] = access.listing(Run, user_of(request)).filter(dataset=dataset)[:8]
+        context["runs"] = listing.items(user_of(request), Run).filter(dataset=dataset)[:RECENT_RUNS]
         context["preview_columns"] = dataset.described[: len(dataset.preview[0])]
     error = training_error or reading[1]
     return viewer.render("dataset.html", context, error.status if error else 200)
@@ -66,7 +75,8 @@ def _show(
 
 @require_POST
 def train(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
-    values, form = training_form.read(request.POST, viewer.item), request.POST
+    values = training_form.read(request.POST, viewer.item)
+    form = request.POST
     try:
         if not values["features"]:
             raise UserError("Tick at least one column to learn from.", field="features")
@@ -77,15 +87,20 @@ def train(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
 
 def start(request: HttpRequest, values: dict[str, Any], beside: Run | None = None) -> HttpResponse:
     """Do what the pressed button says. A comparison includes the run that it was started `beside`."""
-    user, form, action = user_of(request), request.POST, request.POST.get("action")
+    user = user_of(request)
+    form = request.POST
+    action = request.POST.get("action")
     if action == "all":
         comparison = comparisons.try_all(user, values)
-        comparison.runs.add(*[beside] if beside and beside.succeeded else [])
+        if beside and beside.succeeded:
+            comparison.runs.add(beside)
         return redirect(comparison)
     if action in ("tune", "validate"):
         grid = training_form.read_grid(form.get("grid", "")) if action == "tune" else {}
-        return redirect(runs.start_search(user, values | {"grid": grid, "folds": form.get("folds") or 5}))
-    linger(run := runs.start(user, values))
+        folds = form.get("folds") or training_form.DEFAULTS["folds"]
+        return redirect(searches.start(user, values | {"grid": grid, "folds": folds}))
+    run = runs.start(user, values)
+    wait_briefly(run)
     return redirect(run)
 
 
@@ -93,11 +108,11 @@ def start(request: HttpRequest, values: dict[str, Any], beside: Run | None = Non
 def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
     changes = reading_form.read(request.POST, viewer.item)
     try:
-        linger(datasets.reread(viewer.item, changes), 1.5)
+        wait_briefly(datasets.reread(user_of(request), viewer.item, changes), READING_SECONDS)
     except UserError as error:
         return _show(viewer, {}, reading=(changes, error))
     carried = QueryDict(request.POST.get("training"), mutable=True)
-    if run := _run(request, request.GET.get("predict")):
+    if run := _run(request, Action.PREDICT, request.GET.get("predict")):
         carried["predict"] = str(run.pk)
     return redirect(f"{viewer.base}?{carried.urlencode()}".removesuffix("?"))
 

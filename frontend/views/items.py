@@ -13,25 +13,28 @@ from django_htmx.http import HttpResponseClientRefresh
 from frontend.views.viewer import Viewer, user_of
 from webapp.errors import WrongState
 from webapp.models import Dataset, Job, Owned, Run, Search, Shareable
-from webapp.services import access, deletion, sharing
+from webapp.models.search import FOLDS
+from webapp.services import deletion, jobs, labels, listing, sharing
 from webapp.services.sharing import ShareRequest
 
+ITEMS_A_PAGE = 50
 RESULT_TABS = ["runs", "comparisons", "searches", "predictions"]
 
 
-def listing(request: HttpRequest, model: type[Owned]) -> HttpResponse:
-    query, team = request.GET, "team" in request.GET
-    rows: Any = access.listing(model, user_of(request), query.get("search", ""), query.get("ordering", ""), team)
+def page(request: HttpRequest, model: type[Owned]) -> HttpResponse:
+    query = request.GET
+    team = "team" in request.GET
+    rows: Any = listing.items(user_of(request), model, query.get("search", ""), query.get("ordering", ""), team)
     if model is Dataset:
         rows = rows.defer("columns", "preview")
     if model in (Run, Search) and not team:
         rows = rows.annotate(dataset_name=F("dataset__name"))
     if model is Search:
-        rows = rows.prefetch_related("parts")
+        rows = rows.prefetch_related(FOLDS)
     context = {
         "plural": model.plural,
         "tabs": RESULT_TABS if model.plural in RESULT_TABS else [],
-        "page": Paginator(rows.select_related("owner"), 50).get_page(query.get("page")),
+        "page": Paginator(rows.select_related("owner"), ITEMS_A_PAGE).get_page(query.get("page")),
         "team": team,
         "has_team": issubclass(model, Shareable),
         "ordering": query.get("ordering") or "-created",
@@ -46,7 +49,7 @@ def status(request: HttpRequest, viewer: Viewer[Job]) -> HttpResponse:
 @require_POST
 def cancel(request: HttpRequest, viewer: Viewer[Job]) -> HttpResponse:
     try:
-        access.cancel(viewer.item)
+        jobs.cancel(user_of(request), viewer.item)
     except WrongState as error:
         messages.info(request, error.message)
     return redirect(viewer.item)
@@ -54,9 +57,8 @@ def cancel(request: HttpRequest, viewer: Viewer[Job]) -> HttpResponse:
 
 @require_POST
 def edit(request: HttpRequest, viewer: Viewer[Owned]) -> HttpResponse:
-    access.relabel(
-        viewer.item, {"name": request.POST.get("name", "").strip() or None, "comment": request.POST.get("comment")}
-    )
+    changes = {"name": request.POST.get("name", "").strip() or None, "comment": request.POST.get("comment")}
+    labels.change(user_of(request), viewer.item, changes)
     return redirect(viewer.item)
 
 
@@ -65,7 +67,7 @@ def delete(request: HttpRequest, viewer: Viewer[Owned]) -> HttpResponse:
     """On the page, a dataset takes with it all that the user did not tick to keep."""
     kept = request.POST.getlist("keep")
     choices = {name: "keep" if name in kept else "delete" for name in deletion.Choices.model_fields}
-    deletion.delete(viewer.item, choices)
+    deletion.delete(user_of(request), viewer.item, choices)
     messages.info(request, f"Deleted {viewer.item.name}.")
     return redirect(viewer.item.plural)
 
@@ -75,5 +77,5 @@ def share(request: HttpRequest, viewer: Viewer[sharing.Shared]) -> HttpResponse:
     choices = {name: request.POST[name] or None for name in ShareRequest.model_fields if name in request.POST}
     stale = choices.get("link") == "yes" and viewer.item.link_is_open  # it must not change a link that has been sent
     if choices and not stale:
-        sharing.share(viewer.item, choices)
+        sharing.share(user_of(request), viewer.item, choices)
     return viewer.render("parts/sharing.html")

@@ -1,40 +1,47 @@
-from typing import Any
+"""Predicting from a run's page."""
 
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from frontend.views.viewer import Viewer, linger, user_of
+from frontend.views.viewer import Viewer, user_of
+from frontend.views.waiting import wait_briefly
 from webapp.errors import UserError
-from webapp.models import Dataset, Prediction, Run
-from webapp.services import access, predictions, results
+from webapp.models import Dataset, Prediction, Run, Status
+from webapp.services import listing, predictions
 
 MOST_FIELDS = 200
+DATASETS_LOOKED_AT = 20
 
 
-def form_context(run: Run) -> dict[str, Any]:
-    found = results.subject(run)
-    features = found.encoder.features
-    fields = zip(features, found.typical_row().values(), strict=True) if len(features) <= MOST_FIELDS else []
-    recent = (
-        access.listing(Dataset, run.owner)
-        .filter(status="succeeded", width__gte=len(features))
-        .values_list("pk", "name", "columns")[:20]
-    )
-    datasets = [
-        (key, name)
-        for key, name, columns in recent
-        if {column["name"] for column in columns} >= set(found.encoder.names)
-    ]
-    return {"try_fields": list(fields), "datasets": datasets}
+def form_context(user: User, run: Run) -> dict[str, Any]:
+    """For parts/use_model.html."""
+    row = predictions.typical_row(user, run)
+    return {
+        "try_fields": row if len(row) <= MOST_FIELDS else [],
+        "datasets": _datasets_with(user, {feature.name for feature, _ in row}),
+    }
+
+
+def _datasets_with(user: User, needed: set[str]) -> list[tuple[UUID, str]]:
+    """The id and name of each recent dataset that has these columns."""
+    wide_enough = listing.items(user, Dataset).filter(status=Status.SUCCEEDED, width__gte=len(needed))
+    recent = wide_enough.values_list("pk", "name", "columns")[:DATASETS_LOOKED_AT]
+    return [(key, name) for key, name, columns in recent if needed <= {column["name"] for column in columns}]
 
 
 @require_POST
 def try_row(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
-    predictor = results.subject(viewer.item).predictor
-    row = {name: request.POST.get(f"value.{at}") or None for at, name in enumerate(predictor.manifest.encoder.names)}
+    """The form's fields are numbered in the order of the model's features."""
+    user = user_of(request)
+    names = predictions.feature_names(user, viewer.item)
+    row = {name: request.POST.get(f"value.{at}") or None for at, name in enumerate(names)}
     try:
-        answer = predictions.answer(predictor, {"rows": [row]})
+        answer = predictions.predict(user, viewer.item, {"rows": [row]})
     except UserError as error:
         return viewer.render("parts/answer.html", {"error": error})
     return viewer.render("parts/answer.html", {"answer": answer})
@@ -42,17 +49,17 @@ def try_row(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
 
 @require_POST
 def create(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
-    linger(
-        prediction := predictions.start(
-            user_of(request), {"run": viewer.item.pk, "dataset": request.POST.get("dataset")}
-        )
-    )
+    """Predict one of the user's datasets."""
+    prediction = predictions.start(user_of(request), {"run": viewer.item.pk, "dataset": request.POST.get("dataset")})
+    wait_briefly(prediction)
     return redirect(prediction)
 
 
 def page(request: HttpRequest, viewer: Viewer[Prediction]) -> HttpResponse:
+    """Its progress, or its first rows."""
     return viewer.render("prediction.html")
 
 
 def download(request: HttpRequest, viewer: Viewer[Prediction]) -> HttpResponseBase:
-    return predictions.download(viewer.item)
+    """The user's file, with the answers added."""
+    return predictions.download(user_of(request), viewer.item)

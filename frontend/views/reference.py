@@ -9,16 +9,14 @@ from django.shortcuts import render
 from drf_spectacular.generators import SchemaGenerator
 
 from frontend import parameter_form
-from webapp.services import links, runs
+from webapp.services import links
+from webapp.services.solvers import describe
 
 Schema = dict[str, Any]
 
 
 def solvers(request: HttpRequest) -> HttpResponse:
-    described = [
-        (each, [] if each["unavailable"] else parameter_form.fields(each["name"], {}, {}))
-        for each in runs.describe_solvers()
-    ]
+    described = [(each, [] if each.unavailable else parameter_form.fields(each.name, {}, {})) for each in describe()]
     return render(request, "solvers.html", {"solvers": described})
 
 
@@ -38,20 +36,14 @@ def _api_reference() -> dict[str, Any]:
         for path, methods in schema["paths"].items()
         for method, operation in methods.items()
     ]
-    shapes = [
-        (
-            name,
-            [
-                _field(key, value, key in shape.get("required", ()))
-                for key, value in shape.get("properties", {}).items()
-            ],
-        )
-        for name, shape in schema["components"]["schemas"].items()
-    ]
-    return {
-        "groups": [(name, list(group)) for name, group in groupby(calls, lambda call: call["path"].split("/")[0])],
-        "shapes": shapes,
-    }
+    groups = [(name, list(group)) for name, group in groupby(calls, lambda call: call["path"].split("/")[0])]
+    shapes = [(name, _fields(shape)) for name, shape in schema["components"]["schemas"].items()]
+    return {"groups": groups, "shapes": shapes}
+
+
+def _fields(shape: Schema) -> list[dict[str, Any]]:
+    required = shape.get("required", ())
+    return [_field(name, schema, name in required) for name, schema in shape.get("properties", {}).items()]
 
 
 def _call(path: str, method: str, operation: Schema) -> dict[str, Any]:

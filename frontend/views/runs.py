@@ -1,3 +1,5 @@
+"""A run's page, and what can be done from it."""
+
 from pathlib import Path
 from typing import Any
 
@@ -8,73 +10,81 @@ from django.views.decorators.http import require_POST
 
 from frontend import parameter_form, snippets
 from frontend.views import datasets, predictions, system
-from frontend.views.viewer import Viewer
+from frontend.views.viewer import AS_BY_LINK, Viewer, user_of
 from solvers import registry
-from webapp.errors import NotFound, UserError
+from webapp.errors import UserError
 from webapp.figures import catalogue, style
 from webapp.models import Run
+from webapp.schemas.runs import RunSettings
 from webapp.services import links, results
+from webapp.services.permissions import Action
+from webapp.tasks.class_scores import Result
 from webapp.training import advice
-from webapp.training.result import Result
-from webapp.training.settings import RunSettings
 
 STATIC = Path(__file__).parent.parent / "static" / "marginlab"
-LEARNED = ("replay", "epochs", "weights")
 VECTORS_A_PAGE = 10
+LONGEST_ROW_NUMBER = 12
 
 
 def page(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
+    """Its progress, its failure or its result."""
     return _show(viewer, viewer.item.solver, viewer.item.settings["parameters"], None)
 
 
 def _show(viewer: Viewer[Run], solver: str, parameters: dict[str, Any], error: UserError | None) -> HttpResponse:
-    run, context = viewer.item, _description(viewer.item)
+    """The form to train again holds this solver and these parameters."""
+    run = viewer.item
+    context = _description(run)
     if run.succeeded:
-        context |= _findings(run) | _view_choices(run) | _vector_page(viewer.request, run)
-    if viewer.owner and not run.active:
-        context |= parameter_form.context(solver, parameters, error.fields if error else {}) | {"training_error": error}
+        context |= _findings(viewer)
+        if viewer.may(Action.INSPECT):
+            context["slice_features"] = results.slice_features(viewer.visitor, run)
+        if viewer.may(Action.PREDICT):
+            context |= predictions.form_context(user_of(viewer.request), run)
+    if viewer.may(Action.TRAIN) and not run.active:
+        context |= parameter_form.context(solver, parameters, error.fields if error else {})
+        context["training_error"] = error
         context["snippet"] = snippets.for_run(run, links.origin(viewer.request))
-    if viewer.owner and run.succeeded:
-        context |= predictions.form_context(run) | {"tuning": run.searches.first()}
     return viewer.render("run.html", context, error.status if error else 200)
 
 
 def _description(run: Run) -> dict[str, Any]:
-    solver, parameters = registry.discover().available.get(run.solver), run.resolved["parameters"]
-    if solver:
-        chosen = solver.model_construct(**parameters)
-        parameters = {
-            name: parameters[name] for name in solver.model_fields if name in parameters and chosen.applies(name)
-        }
-    online = bool(solver and solver.kind == "online")
-    return {"solver_title": solver.title if solver else run.solver, "parameters": parameters, "online": online}
+    parameters = run.resolved["parameters"]
+    solver = registry.discover().available.get(run.solver)
+    if solver is None:
+        return {"solver_title": run.solver, "parameters": parameters, "online": False}
+    chosen = solver.model_construct(**parameters)
+    effective = {name: parameters[name] for name in solver.model_fields if name in parameters and chosen.applies(name)}
+    return {"solver_title": solver.title, "parameters": effective, "online": solver.kind == "online"}
 
 
-def _findings(run: Run) -> dict[str, Any]:
-    result = Result.model_validate(run.result)
-    score, titles = result.test or result.train, {name: catalogue.KINDS[name].title for name in run.figures}
-    return {
+def _findings(viewer: Viewer[Run]) -> dict[str, Any]:
+    run = viewer.item
+    result = results.result(viewer.visitor, run)
+    assert isinstance(result, Result)
+    score = result.test or result.train
+    search = run.searches.first()
+    tuned = search is not None and search.settings["grid"] != {}
+    return _vector_page(viewer) | {
         "result": result,
         "score": score,
         "per_class": [(each, style.colour(at)) for at, each in enumerate(score.per_class)],
-        "advice": advice.next_steps(
-            result, RunSettings(**run.settings), tuned=any(search.grid for search in run.searches.all())
-        ),
-        "titles": titles,
-        "learned_figures": [(name, titles[name]) for name in LEARNED if name in titles],
-        "ranking_figures": [(name, titles[name]) for name in ("roc", "precision-recall") if name in titles],
+        "tuning": search,
+        "advice": advice.next_steps(result, RunSettings(**run.settings), tuned),
+        "titles": {name: catalogue.KINDS[name].title for name in run.figures},
+        "learned_figures": catalogue.in_section("learned", run.figures),
+        "mistake_figures": catalogue.in_section("mistakes", run.figures),
     }
 
 
-def _view_choices(run: Run) -> dict[str, Any]:
-    found = results.subject(run)
-    return {"slice_features": [] if found.is_flat else found.numbers_by_promise}
-
-
-def _vector_page(request: HttpRequest, run: Run) -> dict[str, Any]:
-    ordering, row = request.GET.get("ordering") or "-alpha", request.GET.get("row", "")
-    vectors, number = results.SupportVectors(run, ordering), request.GET.get("page")
-    if row.isdecimal() and (position := vectors.position(int(row[:12]))) is not None:
+def _vector_page(viewer: Viewer[Run]) -> dict[str, Any]:
+    """The page that is asked for, or the one that holds a `row` picked on the plot."""
+    query = viewer.request.GET
+    ordering = query.get("ordering") or "-alpha"
+    vectors = results.support_vectors(viewer.visitor, viewer.item, ordering)
+    number = query.get("page")
+    row = query.get("row", "")
+    if row.isdecimal() and (position := vectors.position(int(row[:LONGEST_ROW_NUMBER]))) is not None:
         number = str(position // VECTORS_A_PAGE + 1)
     return {"vectors": Paginator(vectors, VECTORS_A_PAGE).get_page(number), "ordering": ordering, "picked": row}
 
@@ -82,50 +92,51 @@ def _vector_page(request: HttpRequest, run: Run) -> dict[str, Any]:
 @require_POST
 def again(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
     """The same data and split, with the form's solver and parameters."""
-    solver, parameters = request.POST.get("solver", ""), parameter_form.read(request.POST)
+    solver = request.POST.get("solver", "")
+    parameters = parameter_form.read(request.POST)
+    changes = {"solver": solver, "parameters": parameters, "class_weight": request.POST.get("class_weight", "none")}
     try:
-        changes = {"solver": solver, "parameters": parameters, "class_weight": request.POST.get("class_weight", "none")}
         return datasets.start(request, viewer.item.settings | changes, viewer.item)
     except UserError as error:
         return _show(viewer, solver, parameters, error)
 
 
 def figure(request: HttpRequest, viewer: Viewer[Run], name: str) -> HttpResponse:
-    if viewer.by_link and request.GET:
-        raise NotFound("A shared link shows only the figures as they were drawn.")
-    return JsonResponse(
-        results.figure(viewer.item, name, {key: value for key, value in request.GET.dict().items() if value})
-    )
+    """As Plotly JSON. A blank choice of view is none."""
+    options = {key: value for key, value in request.GET.dict().items() if value}
+    return JsonResponse(results.figure(viewer.visitor, viewer.item, name, options))
 
 
 def support_vectors(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
-    return viewer.render("parts/support_vectors.html", _vector_page(request, viewer.item))
+    """One page of the table."""
+    return viewer.render("parts/support_vectors.html", _vector_page(viewer))
 
 
 def attachment(response: HttpResponse, name: str) -> HttpResponse:
+    """The response, as a file to save."""
     response["Content-Disposition"] = content_disposition_header(True, name) or ""
     return response
 
 
 def support_vectors_csv(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
-    content = results.SupportVectors(viewer.item).as_csv()
+    """All of them."""
+    content = results.support_vectors(viewer.visitor, viewer.item).as_csv()
     return attachment(HttpResponse(content, content_type="text/csv; charset=utf-8"), "support-vectors.csv")
 
 
 def model(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
-    return attachment(JsonResponse(results.subject(viewer.item).predictor.as_json()), "model.json")
+    """The model download."""
+    return attachment(JsonResponse(results.model(user_of(request), viewer.item)), "model.json")
 
 
 def report(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
     """The page as a link holder sees it, in one file that needs no server."""
     run = viewer.item
-    offline = {
-        "figures": {name: results.figure(run, name) for name in run.figures or ["boundary"]},
+    context = _description(run) | _findings(viewer) | AS_BY_LINK
+    context["offline"] = {
+        "figures": {name: results.figure(viewer.visitor, run, name) for name in run.figures},
         "style": "".join((STATIC / name).read_text("utf-8") for name in ("base.css", "pages.css")),
         "plotly": system.plotly_source().decode(),
         "script": (STATIC / "figures.js").read_text("utf-8"),
     }
-    context = _description(run) | _findings(run) | _vector_page(request, run)
-    return attachment(
-        viewer.render("run.html", context | {"offline": offline, "owner": False, "by_link": True}), "report.html"
-    )
+    return attachment(viewer.render("run.html", context), "report.html")

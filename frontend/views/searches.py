@@ -1,3 +1,5 @@
+"""A search's page."""
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from frontend.views.viewer import Viewer
@@ -6,10 +8,13 @@ from webapp.services import searches
 
 
 def page(request: HttpRequest, viewer: Viewer[Search]) -> HttpResponse:
-    folds = viewer.item.folds
-    single = [fold.live["scores"][0] for fold in folds if fold.succeeded and fold.live and not viewer.item.grid]
-    return viewer.render("search.html", {"fold_scores": single, "tuning": viewer.item.grid != {}})
+    """With an empty grid it cross-validates one setting, and shows each fold's score."""
+    search = viewer.item
+    tuning = search.grid != {}
+    fold_scores = [] if tuning else [score for fold in search.fold_scores for score in fold.scores]
+    return viewer.render("search.html", {"fold_scores": fold_scores, "tuning": tuning})
 
 
 def figure(request: HttpRequest, viewer: Viewer[Search], name: str) -> HttpResponse:
-    return JsonResponse(searches.figure(viewer.item, name))
+    """As Plotly JSON."""
+    return JsonResponse(searches.figure(viewer.visitor, viewer.item, name))

@@ -10,17 +10,17 @@ from frontend.views.runs import attachment
 from frontend.views.viewer import Viewer, user_of
 from webapp.errors import UserError, counted
 from webapp.models import Run, Stream
+from webapp.schemas.streams import StreamSettings
 from webapp.services import links, streams
 from webapp.tables import rows
 
 
 def new(request: HttpRequest) -> HttpResponse:
-    form, error = request.POST, None
+    form = request.POST
+    error = None
     parameters = parameter_form.read(form)
     if request.method == "POST":
-        values: dict[str, Any] = {
-            name: form[name] for name in ("name", "solver", "target", "scaling") if form.get(name)
-        }
+        values: dict[str, Any] = {name: form[name] for name in StreamSettings.single_valued() if form.get(name)}
         values["classes"] = [label.strip() for label in form.get("classes", "").split(",") if label.strip()]
         try:
             return redirect(streams.start(user_of(request), values | {"parameters": parameters}))
@@ -51,10 +51,9 @@ def learn(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
         pasted = rows.from_text(text)
         batch = {"rows": pasted.rows}
         if request.POST.get("action") == "predict":
-            answer = streams.predict(viewer.item, batch)
-            answer.notes += pasted.notes
+            answer = streams.predict(user_of(request), viewer.item, batch, pasted.notes)
             return page(request, viewer, pasted=text, answer=answer)
-        _, notes = streams.learn(viewer.item, batch, None, pasted.delimiter)
+        _, notes = streams.learn(user_of(request), viewer.item, batch, None, pasted.delimiter)
     except UserError as error:
         return page(request, viewer, pasted=text, error=error)
     messages.info(request, f"Learned {counted(len(pasted.rows), 'row')}. {' '.join(pasted.notes + notes)}")
@@ -62,8 +61,8 @@ def learn(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
 
 
 def figure(request: HttpRequest, viewer: Viewer[Stream], name: str) -> HttpResponse:
-    return JsonResponse(streams.figure(viewer.item, name))
+    return JsonResponse(streams.figure(viewer.visitor, viewer.item, name))
 
 
 def model(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
-    return attachment(JsonResponse(streams.model(viewer.item)), "model.json")
+    return attachment(JsonResponse(streams.model(user_of(request), viewer.item)), "model.json")

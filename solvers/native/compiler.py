@@ -28,7 +28,8 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {
 def compiled(function: Function, **options: Any) -> Function:
     """Compile on first call, release the GIL, and keep the machine code for later processes."""
     settings = vars(config)
-    previous, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(CACHE_FOLDER)
+    previous = settings["CACHE_DIR"]
+    settings["CACHE_DIR"] = str(CACHE_FOLDER)
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # nowhere to write

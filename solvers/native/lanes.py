@@ -25,8 +25,11 @@ _INDEX = ir.IntType(32)
 
 
 class Lanes(types.Type):
+    """numba's type for so many floats in one value."""
+
     def __init__(self, dtype: Any, count: int) -> None:
-        self.dtype, self.count = dtype, count
+        self.dtype = dtype
+        self.count = count
         self.llvm = ir.VectorType(ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType(), count)
         super().__init__(f"Lanes({dtype}, {count})")
 
@@ -117,7 +120,8 @@ def _if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
     def reduce(_: Any, lanes: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            vector, count = values[0], lanes.count
+            vector = values[0]
+            count = lanes.count
             while count := count // 2:
                 halves = [_shuffle(builder, vector, list(range(start, start + count))) for start in (0, count)]
                 vector = combine(builder, *halves)

@@ -5,7 +5,7 @@ LLVM's own vector loops start to pay at some fifty elements; these pay from eigh
 
 import numpy as np
 
-from solvers.models import Array
+from solvers.matrix import Array
 from solvers.native.compiler import inlined
 from solvers.native.lanes import REGISTER_BYTES, load, store, total
 
@@ -16,7 +16,8 @@ LANES = REGISTER_BYTES // 8
 def dot(w: Array, X: Array, row: int) -> float:
     """`w . X[row]`. If `w` is one longer than the row, that ends in an implied constant 1."""
     width = X.shape[1]
-    whole, result = width // LANES * LANES, w[width] if len(w) > width else 0.0
+    whole = width // LANES * LANES
+    result = w[width] if len(w) > width else 0.0
     if whole:
         sums = load(w, 0) * load(X, row * width)
         for k in range(LANES, whole, LANES):

@@ -22,6 +22,7 @@ def share_cores(jobs: int) -> None:
 
 
 def available() -> int:
+    """The threads that the caller may use: just its own, inside a task."""
     return 1 if getattr(_thread, "busy", False) else _allowed
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from tests import data
-from webapp import files
 from webapp.models import Job
 from webapp.services import predictions, runs
+from webapp.storage import files
 
 
 @pytest.fixture

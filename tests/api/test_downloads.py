@@ -22,7 +22,7 @@ def predict(owner, upload, finish):
         dataset = finish(datasets.upload(owner, ContentFile(content, "new.csv"), options))
         job = finish(predictions.start(owner, {"run": run.pk, "dataset": dataset.pk}))
         assert job.succeeded, job.error
-        return b"".join(predictions.download(job))
+        return b"".join(predictions.download(owner, job))
 
     return predict
 

@@ -19,12 +19,15 @@ def table(values, separator=";"):
     [(["1.234", "9.120", "1.500,50", "9.000"], ["1.234", "9.120"]), (["01", "02", "X", "02"], ["01", "02"])],
 )
 def test_a_test_file(owner, upload, finish, training, test):
-    known, new = upload(table(training, "\t")), upload(table(test, "\t"))
+    known = upload(table(training, "\t"))
+    new = upload(table(test, "\t"))
     assert finish(runs.start(owner, {"dataset": known.pk, "test_dataset": new.pk})).accuracy == 1
 
 
 def test_json_rows_under_a_decimal_comma_and_the_user_s_marks(api, owner, upload, finish):
-    dataset = finish(datasets.reread(upload(table(["1,25", "3,5", "-999", "3,25"])), {"missing": ["-999", "unknown"]}))
+    dataset = finish(
+        datasets.reread(owner, upload(table(["1,25", "3,5", "-999", "3,25"])), {"missing": ["-999", "unknown"]})
+    )
     run = finish(runs.start(owner, {"dataset": dataset.pk, "solver": "least-squares"}))
 
     def scores(*values):
@@ -71,7 +74,7 @@ def test_a_unit_is_optional_in_new_rows_and_another_is_refused(api, owner, uploa
 
 @pytest.mark.parametrize("odd", [["<0.1", "9.5"], ["1.5", "9.5"] * 20 + ["<0.1", "9.5"]], ids=["many", "few"])
 def test_new_files_follow_a_type_correction_and_are_named_without_one(api, owner, upload, finish, odd):
-    corrected = finish(datasets.reread(upload(table(["<0.1", "9.5", "1.5", "8.5"])), {"types": {"v": "number"}}))
+    corrected = finish(datasets.reread(owner, upload(table(["<0.1", "9.5", "1.5", "8.5"])), {"types": {"v": "number"}}))
     new = upload(table(odd))
     run = finish(runs.start(owner, {"dataset": corrected.pk, "test_dataset": new.pk}))
     job = finish(predictions.start(owner, {"run": run.pk, "dataset": new.pk}))
@@ -95,18 +98,20 @@ def test_a_stream_types_its_first_batch_as_an_upload_is_typed(api, owner, upload
         for at in range(40)
     ]
     stream = streams.start(owner, {"solver": "arow", "target": "label", "classes": ["a", "b"]})
-    stream, notes = streams.learn(stream, {"rows": rows}, None)
+    stream, notes = streams.learn(owner, stream, {"rows": rows}, None)
     dataset = upload(pd.DataFrame(rows).assign(exact=lambda t: t.exact.astype(str).str.replace(".", ",")))
     run = finish(runs.start(owner, {"dataset": dataset.pk, "test_fraction": 0}))
 
     def encoding(features):
         return [[each.get(key) for key in ("name", "type", "centre", "scale", "categories")] for each in features]
 
-    assert encoding(streams.model(stream)["features"]) == encoding(
+    assert encoding(streams.model(owner, stream)["features"]) == encoding(
         api.get(f"/api/v1/runs/{run.pk}/model/").json()["features"]
     )
     assert stream.features == list(rows[0])[:6] and "“id” is a row number" in " ".join(notes)
-    assert "Ignored “id”, “late”" in streams.learn(stream, {"rows": [rows[0], rows[1] | {"late": 1}]}, None)[1][-1]
+    assert (
+        "Ignored “id”, “late”" in streams.learn(owner, stream, {"rows": [rows[0], rows[1] | {"late": 1}]}, None)[1][-1]
+    )
 
 
 def test_times_and_quantities_keep_their_spelling_as_classes(api, owner, upload, finish):

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from tests import data
 from webapp import limits
 from webapp.models import Run
-from webapp.services import comparisons, runs, streams
+from webapp.services import comparisons, runs, searches, streams
 
 ROW = {"colour": "red", "x1": 50, "x2": -4000, "x3": 200_000}
 
@@ -98,7 +98,7 @@ def test_query_counts_do_not_grow_with_a_list(api, site, owner, dataset, upload)
         upload(data.moons(40))
         started = [runs.start(owner, {"dataset": dataset.pk}).pk for _ in range(2)]
         comparisons.create(owner, {"runs": started})
-        runs.start_search(owner, {"dataset": dataset.pk, "grid": {}, "folds": 2})
+        searches.start(owner, {"dataset": dataset.pk, "grid": {}, "folds": 2})
         streams.start(owner, {"solver": "arow", "target": "label", "classes": [data.A, data.B]})
 
     def counts():

@@ -5,16 +5,21 @@ import pytest
 from tests import data
 from webapp.figures import grid_search
 from webapp.models import Run, Search
-from webapp.services import datasets, runs
-from webapp.training import choice, search
-from webapp.training.settings import SearchSettings
+from webapp.schemas.runs import SearchSettings
+from webapp.services import datasets, runs, searches
+from webapp.tuning import choice
+from webapp.tuning.scores import FoldScores, summarise
+
+
+def table_of(grid, scores):
+    return summarise(grid, [FoldScores(grid=grid, scores=scores)])
 
 
 @pytest.fixture
 def tune(owner, upload, finish):
     def tune(table=None, **settings):
         dataset = upload(data.moons() if table is None else table)
-        return finish(runs.start_search(owner, {"dataset": dataset.pk, "folds": 2, **settings}))
+        return finish(searches.start(owner, {"dataset": dataset.pk, "folds": 2, **settings}))
 
     return tune
 
@@ -25,7 +30,7 @@ def test_a_grid_obeys_the_limits_of_a_run(api, upload, finish):
     assert refused.status_code == 400 and "2,000 features" in refused.json()["error"]["message"]
     assert api.post("/api/v1/searches/", body | {"grid": {"covariance": ["full", "diagonal"]}}).status_code == 201
     found = finish(Search.objects.get())
-    assert [point["score"] is None for point in found.scores] == [True, False]
+    assert [point.score is None for point in found.scores] == [True, False]
     assert found.best["parameters"] == {"covariance": "diagonal"} and "2,000 features" in found.notes[0]
 
 
@@ -55,8 +60,8 @@ def test_a_parameter_with_no_effect_has_no_best_value(tune, settings):
 )
 def test_the_heat_map_outlines_the_headline_s_best(scores, C, gamma):
     grid = {"C": [1, 2], "gamma": [1, 2, 3]}
-    table = search.summarise(grid, [scores])
-    assert choice.best(SearchSettings(dataset=data.ANY_ID), table)["parameters"] == {"C": C, "gamma": gamma}
+    table = table_of(grid, scores)
+    assert choice.best(SearchSettings(dataset=data.ANY_ID), table).parameters == {"C": C, "gamma": gamma}
     (outline,) = grid_search.draw(grid, table)["layout"]["shapes"]
     assert (outline["x1"], outline["y1"]) == (gamma - 0.5, C - 0.5)
 
@@ -66,7 +71,7 @@ def test_the_heat_map_outlines_the_headline_s_best(scores, C, gamma):
     [([0.9, 0.9, 0.9], "scored the same"), ([0.7, 0.8, 0.9], "the largest"), ([0.7, 0.9, 0.8], None)],
 )
 def test_cautions_on_the_best_value(scores, said):
-    notes = choice.notes(SearchSettings(dataset=data.ANY_ID), search.summarise({"C": [1, 2, 3]}, [scores]), {})
+    notes = choice.notes(SearchSettings(dataset=data.ANY_ID), table_of({"C": [1, 2, 3]}, scores), {})
     assert [said in note for note in notes] == ([True] if said else [])
 
 
@@ -74,9 +79,10 @@ def test_two_readings_with_other_rows_have_other_keys(owner, upload, finish):
     dataset = upload(data.frame())
 
     def key_after(**options):
-        finish(datasets.reread(finish(dataset), options))
+        finish(datasets.reread(owner, finish(dataset), options))
         run = runs.start(owner, {"dataset": dataset.pk, "test_dataset": dataset.pk, "features": ["x1"]})
         return finish(Run.objects.get(pk=run.pk)).result["test_rows_key"]
 
-    first, second = key_after(ignore_lines=[2]), key_after(ignore_lines=[3])
+    first = key_after(ignore_lines=[2])
+    second = key_after(ignore_lines=[3])
     assert first != second == key_after(types={"x2": "text"})

@@ -19,7 +19,8 @@ def stream(lab):
 
 
 def send(lab, stream, table, key):
-    url, headers = f"{lab.connection.url}/api/v1/{stream.path('learn/')}", {"Authorization": f"Bearer {lab.token}"}
+    url = f"{lab.connection.url}/api/v1/{stream.path('learn/')}"
+    headers = {"Authorization": f"Bearer {lab.token}"}
     return requests.post(url, json={"rows": table.to_dict("records")}, headers=headers | {"Idempotency-Key": key})
 
 
@@ -58,7 +59,8 @@ def test_an_acknowledged_batch_survives_sigkill_and_its_rows_are_nowhere(deploym
 
 
 def test_a_small_first_batch_is_refused_with_the_ways_out(lab):
-    table, start = data.mixed(), {"target": "label", "classes": [data.A, data.B]}
+    table = data.mixed()
+    start = {"target": "label", "classes": [data.A, data.B]}
     with pytest.raises(MarginlabError, match=r"30 rows or more.* declare .* from a run"):
         lab.create_stream("arow", **start).learn(table[:5])
     declared = {"x1": {"mean": 50, "deviation": 10}, "colour": {"categories": ["red", "green", "blue"]}}

@@ -19,7 +19,8 @@ def chromium():
 @pytest.fixture
 def new_page(chromium):
     """Opens pages in separate profiles. A dialog, or any error but that of being offline, fails the test."""
-    problems, contexts = [], []
+    problems = []
+    contexts = []
 
     def note_error(message):
         if message.type == "error" and not re.search(

@@ -25,7 +25,8 @@ def shared_with_team(run):
 
 
 def test_the_box_sends_what_was_chosen_after_a_lost_connection(page, run):
-    box, alert = open_the_box(page), page.locator("#share [role=alert]")
+    box = open_the_box(page)
+    alert = page.locator("#share [role=alert]")
     page.context.set_offline(True)
     box.click()
     expect(alert).to_be_visible()
@@ -55,7 +56,8 @@ def test_the_box_shows_a_change_made_elsewhere(page, run):
 
 
 def test_a_slow_change_is_not_overtaken_and_its_failure_is_shown(page, run):
-    box, held = open_the_box(page), []
+    box = open_the_box(page)
+    held = []
     page.route("**/share/", lambda route: held.append(route))
     box.click()
     for name in ("Done", "Share", "Done"):

@@ -12,7 +12,7 @@ from solvers import reference
 from tests import data
 from tests.harness import ROOT
 from webapp import limits
-from webapp.training.settings import RunSettings
+from webapp.schemas.runs import RunSettings
 
 pytestmark = pytest.mark.xdist_group("server")
 PAGES = {path.name: path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
@@ -23,7 +23,8 @@ def text(page):
 
 
 def run_examples(page):
-    blocks, scope = re.findall(r"```python\n(.*?)```", text(page), re.DOTALL), {"__name__": "example"}
+    blocks = re.findall(r"```python\n(.*?)```", text(page), re.DOTALL)
+    scope = {"__name__": "example"}
     assert blocks
     for block in blocks:
         exec(block, scope)
@@ -65,9 +66,11 @@ def test_the_example_notebook(notebook_environment):
 def test_the_documented_formula_gives_a_downloaded_model_s_scores(server, classes, settings):
     table = data.mixed(classes=classes)
     table.loc[::13, "colour"] = None
-    run, scores = server.lab.upload(table).train(**settings), run_examples("formats.md")["scores"]
+    run = server.lab.upload(table).train(**settings)
+    scores = run_examples("formats.md")["scores"]
     new = table[:40].replace({"colour": {"blue": "mauve"}})
-    download, rows = run.model(), new.astype(object).where(new.notna(), None).to_dict("records")
+    download = run.model()
+    rows = new.astype(object).where(new.notna(), None).to_dict("records")
     np.testing.assert_allclose(
         [scores(download, row) for row in rows], run.predict(new).filter(like="score").squeeze(), atol=1e-6
     )

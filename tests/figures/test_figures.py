@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 
 import numpy as np
 import plotly.graph_objects as go
@@ -7,9 +6,11 @@ import pyarrow as pa
 import pytest
 
 from tests import data
-from tests.data import MARKUP, frame, mixed, moons, subject
-from webapp.figures import catalogue
-from webapp.figures.subject import View
+from tests.data import MARKUP, frame, mixed, moons, plot_data
+from webapp.features.remarks import Remarks
+from webapp.figures import boundary, catalogue
+from webapp.figures.plot_data import View
+from webapp.predicting.predictor import Predictor
 
 TABLES = {
     "two features": moons(),
@@ -34,7 +35,8 @@ def points(figure):
 
 
 def predict(found, **columns):
-    return found.predictor.predict({name: pa.array(values) for name, values in columns.items()}, Counter())
+    predictor = Predictor("", "", {}, found.task, found.encoder, found.scorer)
+    return predictor.predict({name: pa.array(values) for name, values in columns.items()}, Remarks())
 
 
 @pytest.mark.parametrize(
@@ -42,15 +44,15 @@ def predict(found, **columns):
 )
 @pytest.mark.parametrize("table", TABLES)
 def test_every_figure_is_valid_plotly_with_a_caption(table, settings):
-    for figure in every_figure(subject(TABLES[table], **settings)).values():
+    for figure in every_figure(plot_data(TABLES[table], **settings)).values():
         assert go.Figure(json.loads(json.dumps(figure, allow_nan=False))).data
         assert figure["layout"]["meta"]["caption"].endswith(".")
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "poly", "linear"])
 def test_grid_values_are_the_model_s_scores_in_the_file_s_units(kernel):
-    found = subject(moons(), parameters={"kernel": kernel})
-    grid = catalogue.boundary(found)["data"][0]
+    found = plot_data(moons(), parameters={"kernel": kernel})
+    grid = boundary.draw(found)["data"][0]
     x, y = np.meshgrid(grid["x"], grid["y"])
     assert x.min() < moons().width.min() and x.max() > moons().width.max()
     np.testing.assert_allclose(np.ravel(grid["z"]), predict(found, width=x.ravel(), height=y.ravel()).scores, atol=1e-4)
@@ -58,9 +60,10 @@ def test_grid_values_are_the_model_s_scores_in_the_file_s_units(kernel):
 
 def test_a_slice_is_the_trained_model_and_states_its_agreement():
     table = frame()
-    found = subject(table, test_fraction=0)
-    figure = catalogue.boundary(found, View(x="x3", y="x1"))
-    grid, held = figure["data"][0], table.x2.median()
+    found = plot_data(table, test_fraction=0)
+    figure = boundary.draw(found, View(x="x3", y="x1"))
+    grid = figure["data"][0]
+    held = table.x2.median()
     x, y = np.meshgrid(grid["x"], grid["y"])
     expected = predict(found, x3=x.ravel(), x1=y.ravel(), x2=np.full(x.size, held)).scores
     np.testing.assert_allclose(np.ravel(grid["z"]), expected, atol=1e-4)
@@ -72,17 +75,18 @@ def test_a_slice_is_the_trained_model_and_states_its_agreement():
 @pytest.mark.parametrize(("classes", "focus"), [(2, None), (4, None), (4, data.C)])
 def test_the_margin_view_puts_every_row_on_its_true_side(solver, classes, focus):
     table = frame(400, 5, classes)
-    found = subject(table, solver=solver)
+    found = plot_data(table, solver=solver)
     answers = np.array(predict(found, **table.iloc[:, :5]).labels)
     right = answers == (data.B if classes == 2 else focus or table.label.to_numpy())
-    drawn = points(catalogue.boundary(found, View(focus=focus)))
+    drawn = points(boundary.draw(found, View(focus=focus)))
     assert [drawn[row + 1] > 0 for row in range(400)] == right.tolist()
 
 
 def test_rings_are_the_support_vectors_on_and_inside_the_margin():
-    found = subject(moons())
-    traces = {trace["name"]: set(trace.get("customdata", ())) for trace in catalogue.boundary(found)["data"]}
-    rows, margins = (found.evidence.arrays[name] for name in ("support_row", "support_margin"))
+    found = plot_data(moons())
+    traces = {trace["name"]: set(trace.get("customdata", ())) for trace in boundary.draw(found)["data"]}
+    rows = found.evidence.support_vectors.row
+    margins = found.evidence.support_vectors.margin
     assert traces["Support vector, on margin"] == set(rows[np.abs(margins - 1) < 1e-3])
     assert traces["Support vector, inside"] == set(rows[margins < 1 - 1e-3])
 
@@ -92,7 +96,7 @@ def test_rings_are_the_support_vectors_on_and_inside_the_margin():
 )
 def test_large_data_is_sampled_and_says_so(solver, rows, features, classes):
     table = data.noise(rows, features).assign(label=np.arange(rows) * 7 % classes)
-    figures = every_figure(subject(table, solver=solver))
+    figures = every_figure(plot_data(table, solver=solver))
     assert all(len(json.dumps(figure)) < 1_000_000 for figure in figures.values())
     assert f"of {rows:,} rows" in figures["boundary"]["layout"]["meta"]["caption"]
 
@@ -101,6 +105,6 @@ def test_large_data_is_sampled_and_says_so(solver, rows, features, classes):
 @pytest.mark.parametrize("table", ["two features", "mixed, three classes"])
 def test_users_text_stays_text(solver, table):
     hostile = TABLES[table].assign(label=lambda t: "%{x}" + MARKUP[:12] + t.label).add_prefix("<b>")
-    text = json.dumps(every_figure(subject(hostile, solver=solver)))
+    text = json.dumps(every_figure(plot_data(hostile, solver=solver)))
     assert "<img" not in text and "<b>x" not in text and "<b>width" not in text
     assert "&#37;{x}&lt;img" in text

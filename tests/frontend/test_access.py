@@ -11,15 +11,17 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from tests import data
-from webapp.logs import SECRET
+from webapp.config.logs import SECRET
 from webapp.models import ApiToken, Run
-from webapp.services import accounts, comparisons, predictions, runs, sharing, streams
+from webapp.services import accounts, comparisons, predictions, runs, searches, sharing, streams
 
-OWNER, TEAM = {"owner"}, {"owner", "teammate"}
+OWNER = {"owner"}
+TEAM = {"owner", "teammate"}
 MEMBERS = TEAM | {"stranger"}
 EVERYONE = MEMBERS | {"link holder", "nobody"}
 HOLDERS = {"link holder"}
-SHARED, ALL = "(runs|comparisons|streams)", "(datasets|runs|comparisons|searches|predictions|streams)"
+SHARED = "(runs|comparisons|streams)"
+ALL = "(datasets|runs|comparisons|searches|predictions|streams)"
 AUDIENCES = {
     r"GET (healthz|sign-in/|vendor/plotly-V\.js|api/v1/schema/|join/SECRET/)": EVERYONE,
     rf"GET (|{ALL}/|solvers/|solvers/fields/|api/|account/|streams/new/|api/v1/({ALL}|solvers)/)": MEMBERS,
@@ -64,7 +66,7 @@ def items(owner, dataset, finish):
         "datasets": dataset,
         "runs": run,
         "comparisons": comparisons.create(owner, {"runs": [run.pk, other.pk]}),
-        "searches": finish(runs.start_search(owner, {"dataset": dataset.pk, "grid": {"C": [1]}, "folds": 2})),
+        "searches": finish(searches.start(owner, {"dataset": dataset.pk, "grid": {"C": [1]}, "folds": 2})),
         "predictions": finish(predictions.start(owner, {"run": run.pk, "dataset": dataset.pk})),
         "streams": streams.start(owner, {"run": other.pk}),
     }
@@ -79,13 +81,14 @@ def visitor(user):
 
 @pytest.mark.parametrize("role", sorted(EVERYONE))
 def test_every_route(role, owner, items, monkeypatch):
-    monkeypatch.setattr("webapp.files.remove", lambda folder: None)  # each request is rolled back
-    monkeypatch.setattr("frontend.views.viewer.time.sleep", lambda seconds: None)
-    monkeypatch.setattr("frontend.views.home.linger", lambda *_: None)
+    monkeypatch.setattr("webapp.storage.files.remove", lambda folder: None)  # each request is rolled back
+    monkeypatch.setattr("frontend.views.waiting.time.sleep", lambda seconds: None)
+    monkeypatch.setattr("frontend.views.home.wait_briefly", lambda *_: None)
     for plural in ("runs", "comparisons", "streams"):
-        sharing.share(items[plural], {"link": True, "team": role != "stranger"})
+        sharing.share(items[plural].owner, items[plural], {"link": True, "team": role != "stranger"})
     user = owner if role == "owner" else User.objects.create_user("other") if role in MEMBERS else None
-    secret, wrong = accounts.invite(by=owner).split("/")[2], []
+    secret = accounts.invite(by=owner).split("/")[2]
+    wrong = []
     for route, verbs in routes():
         methods = verbs or [method for method in ("GET", "POST") if audience(method, route) is not None]
         assert methods and all(audience(method, route) is not None for method in methods), f"Who may use {route}?"
@@ -111,8 +114,10 @@ def test_every_route(role, owner, items, monkeypatch):
 
 
 def test_another_user_s_things_cannot_be_named_in_a_request(items):
-    sharing.share(items["runs"], {"team": True})
-    other, run, dataset = visitor(User.objects.create_user("other")), str(items["runs"].pk), str(items["datasets"].pk)
+    sharing.share(items["runs"].owner, items["runs"], {"team": True})
+    other = visitor(User.objects.create_user("other"))
+    run = str(items["runs"].pk)
+    dataset = str(items["datasets"].pk)
     bodies = {
         "runs": {"dataset": dataset},
         "searches": {"dataset": dataset},
@@ -129,7 +134,7 @@ def test_another_user_s_things_cannot_be_named_in_a_request(items):
 def test_a_link_shows_only_what_is_drawn(client, owner, upload, finish):
     dataset = upload(data.frame().assign(salary_band="confidential"))
     run = finish(runs.start(owner, {"dataset": dataset.pk, "features": ["x1", "x2", "x3"], "name": "A run"}))
-    sharing.share(run, {})
+    sharing.share(run.owner, run, {})
     link = sharing.link_path(run)
     page = client.get(link)
     assert not re.search(f"salary_band|confidential|table.csv|{run.pk}|{dataset.pk}|<form[^>]*post", page.text)
@@ -139,18 +144,19 @@ def test_a_link_shows_only_what_is_drawn(client, owner, upload, finish):
 
 
 def test_an_expired_link_stays_dead(client, run):
-    sharing.share(run, {"expires_in_days": 1})
+    sharing.share(run.owner, run, {"expires_in_days": 1})
     link = sharing.link_path(run)
     assert client.get(link).status_code == 200
     Run.objects.update(link_expires=timezone.now() - timedelta(seconds=1))
     assert client.get(link).status_code == 404
-    sharing.share(Run.objects.get(), {})
+    sharing.share(Run.objects.get().owner, Run.objects.get(), {})
     assert client.get(link).status_code == 404
 
 
 def test_revoked_tokens_and_disabled_accounts_stop_at_once(client, owner, run):
-    sharing.share(run, {})
-    first, second = visitor(owner), visitor(owner)
+    sharing.share(run.owner, run, {})
+    first = visitor(owner)
+    second = visitor(owner)
     assert first.get("/api/v1/runs/").status_code == 200
     first.post("/account/", {"action": "revoke", "token": ApiToken.objects.earliest("pk").pk})
     assert [each.get("/api/v1/runs/").status_code for each in (first, second)] == [401, 200]
@@ -175,7 +181,8 @@ def test_sign_in_is_throttled_for_one_account(client, owner):
 
 
 def test_a_first_account_link_works_once_and_only_while_there_is_none(client, transactional_db):
-    used, spare = accounts.invite(admin=True), accounts.invite(admin=True)
+    used = accounts.invite(admin=True)
+    spare = accounts.invite(admin=True)
     client.post(used, {"username": "first", "password1": "plum-orbit-42", "password2": "plum-orbit-42"})
     assert User.objects.get().is_staff and client.get("/admin/").status_code == 200
     assert client.get(used).status_code == client.get(spare).status_code == 404

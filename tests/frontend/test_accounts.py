@@ -28,7 +28,9 @@ def is_open(link):
 
 
 def test_enabling_revives_nothing(owner, admin):
-    old, console, link = visitor(owner), visitor(admin), accounts.invite(owner, by=admin)
+    old = visitor(owner)
+    console = visitor(admin)
+    link = accounts.invite(owner, by=admin)
     for action in ("disable", "enable"):
         console.post("/admin/", {"action": action, "member": "owner"})
     assert access(old) == [False, False] and not is_open(link)
@@ -47,14 +49,17 @@ def test_nor_what_an_account_held_while_it_was_disabled(owner, admin):
 
 
 def test_an_admin_s_password_link_ends_tokens_and_sign_ins_once_it_is_used(owner, admin):
-    old, link, browser = visitor(owner), accounts.invite(owner, by=admin), Client()
+    old = visitor(owner)
+    link = accounts.invite(owner, by=admin)
+    browser = Client()
     assert access(old) == [True, True]
     browser.post(link, NEW)
     assert access(old) == [False, False] and browser.get("/runs/").status_code == 200
 
 
 def test_changing_a_password_closes_links_and_other_sign_ins_and_keeps_tokens(owner, admin):
-    own, other = visitor(owner), visitor(owner)
+    own = visitor(owner)
+    other = visitor(owner)
     links = [accounts.invite(owner, by=admin), accounts.invite(by=owner), accounts.invite(by=admin)]
     own.post("/account/", {"action": "password", "old_password": "a long password", **NEW})
     assert (access(own), access(other)) == ([True, True], [True, False])
@@ -69,8 +74,10 @@ def test_so_does_the_command(owner, admin, monkeypatch):
 
 
 def test_an_admin_lists_and_revokes_invitations(owner, admin):
-    console, links = visitor(admin), [accounts.invite(by=admin), accounts.invite(owner, by=admin)]
-    page, revoke = console.get("/admin/").text, {"action": "revoke", "invitation": Invitation.objects.earliest("pk").pk}
+    console = visitor(admin)
+    links = [accounts.invite(by=admin), accounts.invite(owner, by=admin)]
+    page = console.get("/admin/").text
+    revoke = {"action": "revoke", "invitation": Invitation.objects.earliest("pk").pk}
     assert "A new account" in page and "Password for owner" in page
     assert visitor(owner).post("/admin/", revoke).status_code == 404 and is_open(links[0])
     console.post("/admin/", revoke)

@@ -70,7 +70,7 @@ def test_a_stream_from_the_page(site):
 
 @pytest.mark.parametrize("name", samples.SAMPLES)
 def test_each_sample_trains_with_one_press(site, name, finish, monkeypatch):
-    monkeypatch.setattr("frontend.views.home.linger", lambda job, seconds=0: finish(job))
+    monkeypatch.setattr("frontend.views.home.wait_briefly", lambda job, seconds=0: finish(job))
     page = site.post(f"/samples/{name}/").url
     finish(Run.objects.first())
     assert 'data-figure="boundary' in site.get(page).text

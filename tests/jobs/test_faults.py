@@ -151,7 +151,8 @@ def test_training_holds_up_neither_an_upload_nor_another_user(deployment, lab, s
 
 
 def test_deleting_a_dataset_in_use(deployment, small):
-    done, running = small.train("smo"), dawdle(small, 30)
+    done = small.train("smo")
+    running = dawdle(small, 30)
     deployment.doing(running)
     small.delete()
     assert outcome(running) == "cancelled"
@@ -160,7 +161,8 @@ def test_deleting_a_dataset_in_use(deployment, small):
 
 
 def test_a_broken_upload_leaves_nothing(deployment, lab):
-    before, count = deployment.files(), len(lab.datasets())
+    before = deployment.files()
+    count = len(lab.datasets())
     with socket.create_connection(("127.0.0.1", deployment.server.port)) as connection:
         head = f"POST /api/v1/datasets/ HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {lab.token}\r\n"
         kind = "Content-Type: multipart/form-data; boundary=b\r\nContent-Length: 90000000\r\n\r\n"
@@ -178,7 +180,8 @@ def test_a_full_disk_leaves_nothing_half_made(deployment, lab, where, tmp_path):
     lab.upload(data.moons())
     wait_until(lambda: all(len(worker.workers()[-1].children()) == 2 for worker in deployment.workers), 60)
     readers = [pool for worker in deployment.workers for pool in worker.workers()[-1].children()]
-    cramped, before = readers if where == "worker" else [deployment.server.tree()[0]], deployment.files()
+    cramped = readers if where == "worker" else [deployment.server.tree()[0]]
+    before = deployment.files()
     for process in cramped:
         process.rlimit(psutil.RLIMIT_FSIZE, (3_000_000, psutil.RLIM_INFINITY))
     try:

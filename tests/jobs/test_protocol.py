@@ -7,11 +7,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from webapp import files
 from webapp.errors import UserError
 from webapp.jobs import protocol, sweep
 from webapp.models import Job, Run, Secret
-from webapp.services import access, datasets, deletion, runs
+from webapp.services import datasets, deletion, jobs, runs, searches
+from webapp.storage import files
 
 
 @pytest.fixture
@@ -49,11 +49,11 @@ def test_each_user_has_one_message_with_the_broker(owner, dataset):
 
 
 def test_a_search_waits_for_its_folds_and_takes_them_with_it(owner, dataset):
-    search = runs.start_search(owner, {"dataset": dataset.pk})
+    search = searches.start(owner, {"dataset": dataset.pk})
     assert Job.objects.get(status="queued", published__isnull=False).kind == "fold"
-    access.cancel(search)
+    jobs.cancel(owner, search)
     assert not Job.objects.filter(status="queued").exists()
-    deletion.delete(search)
+    deletion.delete(owner, search)
     assert Job.objects.get().kind == "dataset"
 
 
@@ -84,7 +84,7 @@ def test_a_user_s_queue_and_storage_are_bounded(owner, dataset, queued, monkeypa
     monkeypatch.setattr(settings, "MAX_QUEUED_JOBS", 1)
     with pytest.raises(UserError, match="up to 1 jobs"):
         runs.start(owner, {"dataset": dataset.pk})
-    access.cancel(queued)
+    jobs.cancel(owner, queued)
     monkeypatch.setattr(settings, "MAX_STORED_BYTES", dataset.stored_bytes + 5)
     with pytest.raises(UserError, match="storage"):
         datasets.upload(owner, ContentFile(b"a,b\n1,2\n", "small.csv"), {})

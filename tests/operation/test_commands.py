@@ -69,7 +69,8 @@ def test_behind_https_with_a_small_upload_limit(tmp_path):
 def test_what_buys_time_or_memory_is_refused_under_a_memory_cap(tmp_path):
     with Server(tmp_path / "home", "--workers", "1") as server:
         lab = server.account("owner")
-        dataset, wide = lab.upload(data.moons()), lab.upload(data.noise(200, 1500).assign(label=list(range(50)) * 4))
+        dataset = lab.upload(data.moons())
+        wide = lab.upload(data.noise(200, 1500).assign(label=list(range(50)) * 4))
         stream = dataset.train("arow").stream()
         web = server.tree()[0]
         web.rlimit(psutil.RLIMIT_DATA, (web.memory_info().data + 400 * 2**20,) * 2)
@@ -93,7 +94,8 @@ def test_what_buys_time_or_memory_is_refused_under_a_memory_cap(tmp_path):
 def test_backup_and_restore_give_the_same_predictions(deployment, lab, tmp_path):
     table = data.frame()
     dataset = lab.upload(table)
-    run, stream = dataset.train("smo"), dataset.train("scw1").stream().learn(table)
+    run = dataset.train("smo")
+    stream = dataset.train("scw1").stream().learn(table)
     deployment.server.run("backup", str(tmp_path / "backup.zip"))
     assert "already has accounts" in only_line(deployment.server, "restore", str(tmp_path / "backup.zip"))
     restored = Server(tmp_path / "restored")

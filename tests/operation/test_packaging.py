@@ -17,7 +17,8 @@ README = (ROOT / "README.md").read_text("utf-8")
 
 def test_the_wheel_with_the_example_plugin_does_the_main_job(tmp_path):
     """In a new environment outside the checkout, which borrows only third-party packages from this one."""
-    source, environment = tmp_path / "source", tmp_path / "environment"
+    source = tmp_path / "source"
+    environment = tmp_path / "environment"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests", "build", "*.egg-info"))
     for project in (source, source / "client", source / "examples" / "logistic"):
         build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path / "wheels", project]

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 
 import solvers
-from solvers import batch_host
-from solvers.svm import certificate
-from tests.data import overlapping
+from solvers.dual import certificate
+from solvers.dual.problem import DualProblem
+from solvers.kernels.kernel import Kernel
+from tests.data import fit, overlapping
 
 # The points -1 and +1 on a line, and one beyond each: the optimum has w = 1.
 POINTS = np.array([-3.0, -1, 1, 3])
@@ -18,7 +19,8 @@ OPTIMUM = np.array([0, -0.5, 0.5, 0])
 
 
 def judged(beta=OPTIMUM, scores=POINTS, C=1.0, norm=1.0, dual_norm=None):
-    return certificate.certify(np.array(beta), Y, np.full(4, C), np.array(scores), norm, dual_norm)[0]
+    problem = DualProblem(POINTS[:, None], Kernel("linear"), signs=Y, linear_term=Y, upper=np.full(4, C))
+    return certificate.certify(problem, np.array(beta), np.array(scores), norm, dual_norm)[0]
 
 
 def test_the_optimum_passes():
@@ -61,7 +63,8 @@ def test_the_model_handed_back_is_optimal_at_any_scale_and_among_near_copies(nam
     model = solvers.create(name, kernel=kernel, C=C).fit(X, y)
     beta = np.zeros(len(y))
     beta[model.support_] = model.dual_coef_[0]
-    alpha, margins = np.abs(beta), (2 * y - 1) * model.decision_function(X)
+    alpha = np.abs(beta)
+    margins = (2 * y - 1) * model.decision_function(X)
     assert model.converged_ and np.isfinite(model.intercept_).all()
     assert abs(beta.sum()) <= 1e-9 * alpha.sum() and alpha.max() <= C
     assert margins[alpha < C].min(initial=1) > 1 - 2e-3 and margins[alpha > 0].max() < 1 + 2e-3
@@ -74,8 +77,8 @@ def test_a_line_too_far_from_the_origin_to_be_written_down_has_not_converged():
 
 
 def test_large_values_are_blamed_only_where_there_are_some(monkeypatch):
-    monkeypatch.setattr("solvers.svm.smo.Smo.climb", lambda self, dual: None)
-    monkeypatch.setattr("solvers.svm.active_set.finish", lambda dual: None)
+    monkeypatch.setattr("solvers.algorithms.svm.smo.Smo.optimise", lambda self, dual: None)
+    monkeypatch.setattr("solvers.dual.optimisers.active_set.finish", lambda dual: None)
     with pytest.warns(ConvergenceWarning, match="stalled"):
         solvers.create("smo").fit(*overlapping())
 
@@ -87,12 +90,13 @@ def test_no_solver_can_call_an_infinite_model_converged():
 
     X, y = overlapping()
     with pytest.raises(solvers.Declined, match="overflowed"):
-        batch_host.train(Broken(), X, y, np.ones(len(y)))
+        fit(Broken(), X, y)
 
 
 @pytest.mark.parametrize("C", [1e-5, 1e-3])
 def test_coordinate_descent_on_wide_unbalanced_data(C):
-    X, y = np.random.default_rng(0).normal(size=(40, 200)), np.arange(40) < 10
+    X = np.random.default_rng(0).normal(size=(40, 200))
+    y = np.arange(40) < 10
     assert solvers.create("coordinate-descent", C=C).fit(X, y).converged_
 
 

@@ -10,15 +10,18 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from threadpoolctl import threadpool_info
 
 import solvers
-from solvers import KernelExpansion, LinearModel, Model, batch_host, registry
-from solvers.classifier import Classifier
+from solvers import KernelExpansion, LinearModel, Model, registry
+from solvers.models import sets
+from tests import data
 from tests.data import overlapping
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])
 def test_an_expansion_follows_its_definition_far_from_the_origin(kernel):
     random = np.random.default_rng(0)
-    vectors, X, coefficients = random.normal(10, 1, (7, 3)), random.normal(10, 1, (5, 3)), random.normal(1, 1, 7)
+    vectors = random.normal(10, 1, (7, 3))
+    X = random.normal(10, 1, (5, 3))
+    coefficients = random.normal(1, 1, 7)
     shape = {"gamma": 0.3, "degree": 2, "coef0": -1.5}
     expected = pairwise_kernels(X, vectors, kernel, filter_params=True, **shape) @ coefficients + 0.5
     np.testing.assert_allclose(KernelExpansion(vectors, coefficients, 0.5, kernel, **shape).decide(X), expected)
@@ -39,7 +42,7 @@ def test_a_field_that_the_kernel_does_not_use_may_be_none():
 
 
 def test_a_plugin_cannot_take_another_model_s_kind():
-    with pytest.raises(TypeError, match=r"'linear' belongs to solvers\.models\.LinearModel"):
+    with pytest.raises(TypeError, match=r"'linear' belongs to solvers\.models\.linear\.LinearModel"):
 
         class Usurper(Model):
             kind = "linear"
@@ -63,7 +66,7 @@ def test_a_subclass_is_scored_by_its_own_decide(monkeypatch):
         def decide(self, X):
             return np.tanh(X @ self.weights)
 
-    scores = Classifier([Squashed(np.ones(1), 0.0)], 2, "one-against-one").scores(np.array([[5.0]]))
+    scores = sets.gather([Squashed(np.ones(1), 0.0)]).decide(np.array([[5.0]]))[0]
     assert scores == pytest.approx([np.tanh(5)])
 
 
@@ -79,14 +82,16 @@ def test_an_estimator_can_be_saved_after_it_has_predicted(name, classes):
 
 def test_fits_that_overlap_in_time_leave_blas_as_they_found_it():
     """The first to begin ends first, so the second finds BLAS limited and is the last to leave it."""
-    first_began, second_began, first_ended = Event(), Event(), Event()
+    first_began = Event()
+    second_began = Event()
+    first_ended = Event()
 
     def fit(began, wait_for):
         def progress(share):
             began.set()
             assert wait_for.wait(60)
 
-        batch_host.train(registry.get("least-squares")(), *overlapping(), np.ones(300), progress=progress)
+        data.fit(registry.get("least-squares")(), *overlapping(), progress=progress)
 
     solvers.create("qp").fit(*overlapping())  # loads every BLAS
     with ThreadPoolExecutor(2) as pool:

@@ -6,10 +6,12 @@ from scipy.stats import norm
 from sklearn.linear_model import Perceptron, RidgeClassifier, SGDClassifier
 
 import solvers
-from solvers import registry
-from solvers.online_host import Learner
+from solvers import fitting, registry
+from solvers.fitting import Examples, Observer, Schedule
+from solvers.reductions.classes import for_classes
 from tests.data import overlapping
-from webapp.training import archive
+from webapp.storage.archive import Archive
+from webapp.tasks.class_answers import confidence
 
 ONLINE = [name for name in solvers.names() if registry.get(name).kind == "online"]
 X, Y = overlapping(400)
@@ -32,9 +34,9 @@ def test_values_computed_to_fifty_digits(name, parameters, mean):
 
 def test_an_update_makes_cw_exactly_as_confident_as_eta():
     learner = solvers.create("cw", eta=0.8).partial_fit(X[:1], Y[:1], classes=[0, 1])
-    model = learner.classifier_.models[0]
+    model = learner.scorer_.models[0]
     assert SIGNS[0] * model.decide(X[:1]) / model.spread(X[:1]) == pytest.approx(norm.ppf(0.8))
-    assert learner.classifier_.confidence(X[:1], Y[:1]) == pytest.approx(0.8)
+    assert confidence(learner.scorer_.models, learner.scorer_.reduction, X[:1], Y[:1]) == pytest.approx(0.8)
 
 
 ONE_PASS = {"max_iter": 1, "tol": None, "shuffle": False, "fit_intercept": False}
@@ -71,7 +73,8 @@ def test_least_squares_equals_ridge(shape):
 
 @pytest.mark.parametrize("covariance", ["full", "diagonal"])
 def test_arow_follows_the_paper_s_unfactored_update(covariance):
-    mean, inverse = np.zeros(5), np.eye(5)
+    mean = np.zeros(5)
+    inverse = np.eye(5)
     for x, sign in zip(X, SIGNS, strict=True):
         if sign * mean @ x < 1:
             direction = np.linalg.solve(inverse, x)
@@ -79,9 +82,7 @@ def test_arow_follows_the_paper_s_unfactored_update(covariance):
             inverse += (np.outer(x, x) if covariance == "full" else np.diag(x * x)) / 2
     ours = solvers.create("arow", r=2, covariance=covariance, fit_intercept=False).fit(X, Y)
     np.testing.assert_allclose(ours.coef_[0], mean, atol=1e-9)
-    np.testing.assert_allclose(
-        ours.classifier_.models[0].uncertainty() ** 2, np.diag(np.linalg.inv(inverse)), atol=1e-9
-    )
+    np.testing.assert_allclose(ours.scorer_.models[0].uncertainty() ** 2, np.diag(np.linalg.inv(inverse)), atol=1e-9)
 
 
 @pytest.mark.parametrize("covariance", ["full", "diagonal"])
@@ -95,7 +96,7 @@ def test_cw_keeps_learning_through_long_noise(covariance):
 
 
 def test_wide_data_gets_a_diagonal_by_itself():
-    assert solvers.create("scw1").fit(*overlapping(50, 300)).classifier_.models[0].factor.shape == (301,)
+    assert solvers.create("scw1").fit(*overlapping(50, 300)).scorer_.models[0].factor.shape == (301,)
 
 
 @pytest.mark.parametrize("name", [name for name in solvers.names() if registry.get(name).takes_class_weights])
@@ -104,14 +105,28 @@ def test_a_heavier_class_is_predicted_more(name):
     assert heavy.predict(X).mean() > light.predict(X).mean()
 
 
+class Answers(Observer):
+    def __init__(self):
+        self.given = []
+
+    def scored(self, targets, answers, updates):
+        self.given += answers.tolist()
+
+
 @given(st.sampled_from(ONLINE), st.integers(2, 3), st.lists(st.integers(1, 199), max_size=5, unique=True))
 def test_block_size_and_a_save_midway_change_nothing(name, classes, cuts):
     rows, labels = overlapping(200, classes=classes)
-    whole, pieces = (Learner.start(registry.get(name)(), classes, 5) for _ in range(2))
-    expected, found = whole.learn(rows, labels, np.ones(200))[0], []
+    solver = registry.get(name)()
+    reduction = for_classes(classes, "one-against-rest")
+    at_once = Answers()
+    whole = fitting.fit(solver, reduction, Examples(rows, labels), schedule=Schedule(observer=at_once))
+    in_pieces = Answers()
+    states = fitting.untrained(solver, reduction, 5).states
     for part in np.split(np.arange(200), sorted(cuts)):
-        found.extend(pieces.learn(rows[part], labels[part], np.ones(len(part)))[0])
-        _, arrays = archive.load(archive.dump({}, archive.flatten("state", pieces.states)))
-        pieces.states = archive.unflatten("state", arrays)
-    assert found == expected.tolist()
-    np.testing.assert_array_equal(pieces.classifier().scores(rows), whole.classifier().scores(rows))
+        schedule = Schedule(states=states, observer=in_pieces)
+        last = fitting.fit(solver, reduction, Examples(rows[part], labels[part]), schedule=schedule)
+        saved = Archive(1, {}, {})
+        saved.put_groups("state", last.states)
+        states = Archive.load(saved.dump(), "state", 1).take_groups("state")
+    assert len(at_once.given) == 200 and in_pieces.given == at_once.given
+    np.testing.assert_array_equal(last.scorer.scores(rows), whole.scorer.scores(rows))

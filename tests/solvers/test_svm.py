@@ -6,10 +6,9 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
 import solvers
-from solvers import batch_host, registry
-from solvers.kernels import Expansions, Kernel
+from solvers import registry
 from solvers.native import threads
-from tests.data import overlapping
+from tests.data import fit, overlapping
 from webapp.services import samples
 
 DUAL = ["smo", "qp", "gradient-ascent"]
@@ -32,7 +31,8 @@ def gram(A, B, kernel):
 
 
 def objective(model, X, kernel):
-    beta, vectors = model.dual_coef_[0], X[model.support_]
+    beta = model.dual_coef_[0]
+    vectors = X[model.support_]
     return np.abs(beta).sum() - beta @ gram(vectors, vectors, kernel) @ beta / 2
 
 
@@ -46,7 +46,8 @@ def test_reaches_libsvm_s_optimum(name, kernel, class_weight):
     X, y = overlapping()
     ours = svm(name, kernel, C=2, class_weight=class_weight).fit(X, y)
     exact = SVC(C=2, tol=1e-5, class_weight=class_weight, **KERNELS[kernel]).fit(X, y)
-    certificate, optimum = ours.certificates_[0], objective(exact, X, kernel)
+    certificate = ours.certificates_[0]
+    optimum = objective(exact, X, kernel)
     assert ours.converged_
     assert objective(ours, X, kernel) == pytest.approx(optimum, rel=1e-4)
     assert certificate.objective <= optimum * (1 + 1e-6) and certificate.primal_objective >= optimum * (1 - 1e-6)
@@ -60,7 +61,8 @@ def test_reaches_libsvm_s_optimum(name, kernel, class_weight):
 def test_blocks_shrinking_and_wide_rows_reach_it_too(rows, features, kernel):
     X, y = overlapping(rows, features)
     X /= X.std() * np.sqrt(features / 6)
-    ours, exact = svm("smo", kernel).fit(X, y), SVC(**KERNELS[kernel]).fit(X, y)
+    ours = svm("smo", kernel).fit(X, y)
+    exact = SVC(**KERNELS[kernel]).fit(X, y)
     assert objective(ours, X, kernel) == pytest.approx(objective(exact, X, kernel), rel=1e-5)
 
 
@@ -76,9 +78,12 @@ def test_many_classes_score_as_libsvm_s(kernel):
 @given(seeds, st.sampled_from(CASES), st.sampled_from([0.01, 1, 100]))
 def test_kkt_conditions_hold(seed, case, C):
     X, y = overlapping(80, 3, seed=seed)
-    model, signs, beta = svm(*case, C=C).fit(X, y), 2.0 * y - 1, np.zeros(80)
+    model = svm(*case, C=C).fit(X, y)
+    signs = 2.0 * y - 1
+    beta = np.zeros(80)
     beta[model.support_] = model.dual_coef_[0]
-    alpha, margins = beta * signs, signs * (gram(X, X, case[1]) @ beta + model.intercept_)
+    alpha = beta * signs
+    margins = signs * (gram(X, X, case[1]) @ beta + model.intercept_)
     assert abs(beta.sum()) < 1e-9 * C and alpha.min() >= 0 and alpha.max() <= C
     assert margins[alpha < C].min(initial=1) > 1 - 2e-3
     assert margins[alpha > 0].max() < 1 + 2e-3
@@ -87,8 +92,10 @@ def test_kkt_conditions_hold(seed, case, C):
 @given(seeds, st.sampled_from(CASES))
 def test_order_and_origin_do_not_matter(seed, case):
     X, y = overlapping(80, 3, seed=seed)
-    order, shift = np.random.default_rng(seed).permutation(80), 0 if case[1] == "poly" else 1e4
-    first, second = svm(*case, tol=1e-6).fit(X, y), svm(*case, tol=1e-6).fit(X[order] + shift, y[order])
+    order = np.random.default_rng(seed).permutation(80)
+    shift = 0 if case[1] == "poly" else 1e4
+    first = svm(*case, tol=1e-6).fit(X, y)
+    second = svm(*case, tol=1e-6).fit(X[order] + shift, y[order])
     np.testing.assert_allclose(first.decision_function(X), second.decision_function(X + shift), atol=1e-3)
 
 
@@ -110,24 +117,28 @@ def test_tiles_equal_the_kernel_s_definition(kernel, features, density):
     A, B = (
         random.normal(size=(n, features)) * (random.random((n, features)) < density) / features**0.5 for n in (333, 77)
     )
-    weights, options = random.normal(size=77), dict(KERNELS[kernel])
-    found = Expansions(Kernel(options.pop("kernel"), **options), [(B, weights)])(A)[0]
+    weights = random.normal(size=77)
+    options = dict(KERNELS[kernel])
+    options = {"gamma": 1.0, "degree": 1, "coef0": 0.0} | options
+    found = solvers.KernelExpansion(B, weights, 0.0, **options).decide(A)
     expected = gram(A, B, kernel) @ weights
     np.testing.assert_allclose(found, expected, atol=1e-10)
 
 
 def test_rbf_is_exact_for_rows_far_apart():
     B = np.array([[0.0, 0], [1e7, 1], [3e7, 2]])
-    found = Expansions(Kernel("rbf", 1.0), [(B, np.ones(3))])(B + np.array([0.5, 0]))[0]
+    found = solvers.KernelExpansion(B, np.ones(3), 0.0, "rbf", 1.0, 1, 0.0).decide(B + np.array([0.5, 0]))
     np.testing.assert_allclose(found, np.exp(-0.25), rtol=1e-7)
 
 
-def test_warm_start_changes_nothing_but_the_path():
+def test_a_warm_start_begins_nearer_the_same_optimum():
     X, y = overlapping()
-    solver, ones = registry.get("smo"), np.ones(len(y))
-    earlier = batch_host.train(solver(C=1), X, y, ones)
-    warm, cold = (batch_host.train(solver(C=4), X, y, ones, earlier=start) for start in (earlier, None))
-    assert warm.fits[0].certificate.objective == pytest.approx(cold.fits[0].certificate.objective, rel=1e-5)
+    solver = registry.get("smo")
+    (warm,) = fit(solver(C=4), X, y, warm_start=fit(solver(C=3), X, y)).fits
+    (cold,) = fit(solver(C=4), X, y).fits
+    assert warm.certificate.objective == pytest.approx(cold.certificate.objective, rel=1e-5)
+    (_, warm_gap), (_, cold_gap) = warm.history[0], cold.history[0]
+    assert warm_gap < cold_gap / 10
 
 
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e3])
@@ -141,7 +152,8 @@ def test_hard_margin_has_the_same_three_support_vectors_in_any_unit(name, scale)
 
 
 def test_far_outliers_drag_least_squares_and_leave_the_svm():
-    (X, y), (with_outliers, labels) = plane(samples.clouds()), plane(samples.outliers())
+    (X, y) = plane(samples.clouds())
+    (with_outliers, labels) = plane(samples.outliers())
     before, after = (svm("smo", "linear", margin="hard").fit(*each) for each in ((X, y), (with_outliers, labels)))
     np.testing.assert_allclose(after.decision_function(X), before.decision_function(X), atol=1e-4)
     assert solvers.create("least-squares").fit(X, y).score(X, y) == 1

@@ -24,7 +24,8 @@ def test_the_migrations_match_the_models(db):
 @pytest.mark.parametrize("form", ["home", "backup"])
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_it_opens_whole(release, form, tmp_path):
-    expected, server = json.loads((release / "expected.json").read_text()), Server(tmp_path / "home")
+    expected = json.loads((release / "expected.json").read_text())
+    server = Server(tmp_path / "home")
     if form == "home":
         with zipfile.ZipFile(release / "home.zip") as archive:
             archive.extractall(server.home)
@@ -62,7 +63,8 @@ def test_what_jsonb_reordered_is_put_right(request, database, tmp_path):
         rows["colour"] = "red"
         formula = run_examples("formats.md")["scores"]
         for name in ("kernel", "online", "stream"):
-            answer, download = models[name].predict(rows), models[name].model()
+            answer = models[name].predict(rows)
+            download = models[name].model()
             scores = answer.filter(like="score")
             assert answer.prediction.nunique() == 3 and scores.idxmax(axis=1).equals("score " + answer.prediction)
             np.testing.assert_allclose([formula(download, row) for row in rows.to_dict("records")], scores, atol=1e-6)

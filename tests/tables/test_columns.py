@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 
 from tests.data import frame, read
-from webapp.tables import dates, export
+from webapp.tables.values import dates
+from webapp.tables.writing import export
 
 
 def column(cells, **options):

@@ -107,7 +107,8 @@ def test_a_file_cut_short_is_named_as_damaged(name):
 
 
 def test_a_sheet_or_a_member_can_be_chosen():
-    book, archive = xlsx(old=[["a", "b"], *[[1, "x"]] * 20], new=GRID), zipped({"a.csv": "a,b\n1,x\n", "b.csv": CSV})
+    book = xlsx(old=[["a", "b"], *[[1, "x"]] * 20], new=GRID)
+    archive = zipped({"a.csv": "a,b\n1,x\n", "b.csv": CSV})
     assert "also has “new”" in read(book)[0].notes[0]
     same_table(book, sheet="new")
     same_table(archive, sheet="b.csv")

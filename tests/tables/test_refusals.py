@@ -61,7 +61,8 @@ edits = st.lists(st.tuples(st.integers(0, len(GOOD)), st.integers(0, 30), st.sam
 @given(st.one_of(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), edits, st.binary(max_size=40)))
 def test_any_file_gives_a_table_or_a_message(content):
     if isinstance(content, list):
-        changes, content = content, GOOD
+        changes = content
+        content = GOOD
         for at, removed, piece in changes:
             content = content[:at] + piece + content[at + removed :]
     try:

@@ -2,18 +2,19 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.training.curve import MOST_BUCKETS, Curve
+from webapp.tasks.curve import MOST_BUCKETS, Curve
 
 
 def test_a_brief_dip_survives_the_thinning():
-    labels, curve = np.zeros(200_000, int), Curve(window=200, class_counts=[0, 0])
+    labels = np.zeros(200_000, int)
+    curve = Curve(window=200, class_counts=[0, 0])
     predicted = labels.copy()
     predicted[123_450:123_600] = 1
     curve.add(labels, predicted)
-    series = curve.series()
-    assert len(series["rows"]) <= MOST_BUCKETS
-    assert series["lowest"].min() == 0.25
-    assert abs(series["rows"][series["lowest"].argmin()] - 123_600) < 1000
+    lines = curve.lines()
+    assert len(lines.rows) <= MOST_BUCKETS
+    assert lines.lowest.min() == 0.25
+    assert abs(lines.rows[lines.lowest.argmin()] - 123_600) < 1000
 
 
 @given(st.lists(st.integers(1, 2999), max_size=8, unique=True))
@@ -24,11 +25,11 @@ def test_batches_do_not_change_the_curve(cuts):
     for part in np.split(np.arange(3000), sorted(cuts)):
         pieces.add(labels[part], predicted[part])
     assert pieces == whole
-    assert whole.series()["cumulative"][-1] == np.mean(labels == predicted)
+    assert whole.lines().cumulative[-1] == np.mean(labels == predicted)
 
 
 def test_the_baseline_knows_only_earlier_rows():
     curve = Curve(window=2, class_counts=[0, 0])
     curve.add(np.array([1, 1, 0, 0, 0]), np.zeros(5, int))
-    assert curve.series()["baseline"].tolist() == [0, 1 / 2, 1 / 3, 1 / 4, 2 / 5]
-    assert curve.series()["repeat"].tolist() == [0, 1 / 2, 1 / 3, 2 / 4, 3 / 5]
+    assert curve.lines().baseline.tolist() == [0, 1 / 2, 1 / 3, 1 / 4, 2 / 5]
+    assert curve.lines().repeat.tolist() == [0, 1 / 2, 1 / 3, 2 / 4, 3 / 5]

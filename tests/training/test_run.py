@@ -1,4 +1,3 @@
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,41 +15,46 @@ from solvers import BatchSolver, Fit, Model, registry
 from tests import data
 from tests.data import frame, mixed, train
 from webapp.errors import UserError
-from webapp.figures import catalogue
+from webapp.features.remarks import Remarks
+from webapp.figures import boundary, catalogue
+from webapp.figures.plot_data import of_run
+from webapp.predicting import model_file
+from webapp.storage.archive import Archive
 from webapp.tables import rows
-from webapp.training import archive
 from webapp.training.data import prepare
-from webapp.training.predictor import Predictor
 
 
 def predict(predictor, table):
-    return predictor.predict(rows.to_block(table.to_dict("records"), predictor.manifest.encoder.names), Counter())
+    return predictor.predict(rows.to_block(table.to_dict("records"), predictor.encoder.names), Remarks())
 
 
 @pytest.mark.parametrize(("scaling", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler((-1, 1)))])
 def test_equals_a_scikit_learn_pipeline_fitted_on_the_training_rows(scaling, scaler):
     table = mixed(400)
-    known, new = table[:300], table[300:]
+    known = table[:300]
+    new = table[300:]
     finished = train(known, new, scaling=scaling, parameters={"gamma": 0.3, "tol": 1e-6})
     numbers = make_pipeline(scaler, SimpleImputer())
     encoder = make_column_transformer((OneHotEncoder(), ["colour"]), (numbers, ["x1", "x2", "x3"]))
     reference = make_pipeline(encoder, SVC(gamma=0.3, tol=1e-8)).fit(known, known.label)
-    scores, answers, test = reference.decision_function(new), reference.predict(new), finished.result.test
+    scores = reference.decision_function(new)
+    answers = reference.predict(new)
+    test = finished.result.test
     np.testing.assert_allclose(predict(finished.predictor, new).scores, scores, atol=1e-4)
     assert test.confusion == metrics.confusion_matrix(new.label, answers).tolist()
     assert test.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(new.label, answers))
     assert test.interval == pytest.approx(
         binomtest(int((answers == new.label).sum()), 100).proportion_ci(method="wilson")
     )
-    ranking = finished.evidence.records["rankings"][0]
-    assert ranking["area"] == pytest.approx(metrics.roc_auc_score(new.label, scores))
-    assert ranking["average_precision"] == pytest.approx(metrics.average_precision_score(new.label == data.B, scores))
+    ranking = finished.evidence.series.rankings[0]
+    assert ranking.area == pytest.approx(metrics.roc_auc_score(new.label, scores))
+    assert ranking.average_precision == pytest.approx(metrics.average_precision_score(new.label == data.B, scores))
 
 
 def test_the_split_is_seeded_stratified_and_keeps_a_lone_row_for_training():
     table = frame(201).assign(label=[data.A] * 150 + [data.B] * 50 + [data.C])
     first, again, other = (prepare(*data.resolved(table, seed=seed)) for seed in (1, 1, 2))
-    assert np.bincount(first.test.labels).tolist() == [30, 10]
+    assert np.bincount(first.test.targets).tolist() == [30, 10]
     assert first.test.positions.tolist() == again.test.positions.tolist() != other.test.positions.tolist()
     assert sorted([*first.train.positions, *first.test.positions]) == list(range(201))
     assert first.encoder.features[0].centre == pytest.approx(table.x1[first.train.positions].mean())
@@ -65,7 +69,8 @@ def test_in_file_order_the_latest_rows_are_held_out():
 def test_weights_are_in_the_file_s_units_and_favour_the_positive_class(positive):
     table = frame()
     finished = train(table, solver="coordinate-descent", positive_class=positive)
-    result, answer = finished.result, predict(finished.predictor, table)
+    result = finished.result
+    answer = predict(finished.predictor, table)
     np.testing.assert_allclose(table.iloc[:, :3] @ pd.Series(result.weights) + result.bias, answer.scores, atol=1e-9)
     assert (np.array(answer.labels) == positive).tolist() == (answer.scores > 0).tolist()
     assert result.classes == [data.A, data.B] and result.test.accuracy > 0.7
@@ -75,7 +80,7 @@ def test_rare_categories_are_grouped_and_unlabelled_rows_counted():
     table = frame(2000).assign(town=[f"town {i % 400 if i % 2 else 0}" for i in range(2000)])
     table.loc[:6, "label"] = None
     finished = train(table, solver="perceptron")
-    assert finished.predictor.manifest.encoder.width == 3 + 51
+    assert finished.predictor.encoder.width == 3 + 51
     assert "Left out 7 rows with no label." in finished.notes
 
 
@@ -132,7 +137,7 @@ def test_a_stored_model_scores_the_same(solver):
     table = mixed(classes=3)
     predictor = train(table, solver=solver).predictor
     np.testing.assert_array_equal(
-        predict(Predictor.load(predictor.dump()), table).scores, predict(predictor, table).scores
+        predict(model_file.load(model_file.dump(predictor)), table).scores, predict(predictor, table).scores
     )
 
 
@@ -153,15 +158,16 @@ def test_a_plugin_s_own_kind_of_model_is_stored_and_drawn(monkeypatch):
             return Fit(Ball(X[y > 0].mean(axis=0), 1.5))
 
     monkeypatch.setitem(registry.discover().available, "around", Around)
-    found = data.subject(frame(classes=3), solver="around")
-    stored = found.predictor.dump()
-    np.testing.assert_array_equal(Predictor.load(stored).classifier.scores(found.evidence.arrays["X"]), found.scores)
-    assert catalogue.boundary(found)["data"] and "weights" not in catalogue.names(found)
+    finished = train(frame(classes=3), solver="around")
+    found = of_run(finished.predictor, finished.result, finished.evidence)
+    stored = model_file.dump(finished.predictor)
+    np.testing.assert_array_equal(model_file.load(stored).scorer.scores(found.sample.X), found.scores)
+    assert boundary.draw(found)["data"] and "weights" not in catalogue.names(found)
     del Model.kinds["ball"]
     with pytest.raises(UserError, match="needs the plugin"):
-        Predictor.load(stored)
+        model_file.load(stored)
 
 
 def test_a_newer_format_is_refused_by_name():
     with pytest.raises(UserError, match="format 99"):
-        Predictor.load(archive.dump({"format": 99}, {}))
+        model_file.load(Archive(99, {}, {}).dump())

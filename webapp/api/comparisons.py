@@ -11,7 +11,8 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import FIGURE, Item, SharedResource
 from webapp.api.schema import PlotlyFigure
-from webapp.services import comparisons, runs
+from webapp.schemas.runs import RunRequest
+from webapp.services import comparisons
 
 
 class Entry(BaseModel):
@@ -32,7 +33,8 @@ class Comparison(Item):
 
 
 class Comparisons(SharedResource):
-    model, shape = models.Comparison, Comparison
+    model = models.Comparison
+    shape = Comparison
 
     def listed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows.prefetch_related("runs")
@@ -41,8 +43,16 @@ class Comparisons(SharedResource):
         ranked = comparisons.leaderboard(item)
         apart = comparisons.tested_apart(ranked)
         leaderboard = [
-            {name: getattr(run, name) for name in ("name", "solver", "status", "accuracy", "stopped_early")}
-            | {"run": run.pk, "other_test_rows": run in apart, "differences": differences}
+            Entry(
+                run=run.pk,
+                name=run.name,
+                solver=run.solver,
+                status=run.status,
+                accuracy=run.accuracy,
+                stopped_early=run.stopped_early,
+                other_test_rows=run in apart,
+                differences=differences,
+            ).model_dump()
             for run, differences in zip(ranked, comparisons.differences(ranked), strict=True)
         ]
         return {"leaderboard": leaderboard, "figures": comparisons.figure_names(ranked), "notes": item.notes}
@@ -52,7 +62,7 @@ class Comparisons(SharedResource):
         """Put some of your runs side by side."""
         return self.created(comparisons.create(self.user, request.data))
 
-    @extend_schema(request=runs.RunRequest)
+    @extend_schema(request=RunRequest)
     @action(["post"], detail=False, url_path="all-solvers")
     def try_all(self, request: Request) -> Response:
         """Train every solver that suits the dataset, at its defaults and on one split."""
@@ -62,4 +72,4 @@ class Comparisons(SharedResource):
     @action(["get"], detail=True, url_path=FIGURE)
     def figure(self, request: Request, pk: str, name: str) -> Response:
         """One of the comparison's figures."""
-        return Response(comparisons.figure(self.readable(), name))
+        return Response(comparisons.figure(self.user, self.item(), name))

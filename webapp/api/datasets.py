@@ -12,7 +12,7 @@ from webapp import models
 from webapp.api.parsing import BoundedJson, parse_json
 from webapp.api.resource import JobItem, JobResource
 from webapp.services import datasets, deletion
-from webapp.tables.columns import Column
+from webapp.tables.columns.column import Column
 from webapp.tables.options import ReadOptions
 from webapp.tables.reader import Assumed
 
@@ -37,7 +37,9 @@ class Dataset(JobItem):
 
 
 class Datasets(JobResource):
-    model, shape, parser_classes = models.Dataset, Dataset, [BoundedJson, MultiPartParser]
+    model = models.Dataset
+    shape = Dataset
+    parser_classes = [BoundedJson, MultiPartParser]
     queries = {"destroy": set(deletion.Choices.model_fields)}
 
     def details(self, item: models.Dataset) -> dict[str, Any]:
@@ -52,8 +54,8 @@ class Datasets(JobResource):
         """Upload a file, which a worker then reads."""
         form = request.data.dict() if isinstance(request.data, MultiValueDict) else {}
         values = {
-            name: parse_json(str(v).encode(), name) if name in AS_JSON else v
-            for name, v in form.items()
+            name: parse_json(str(value).encode(), name) if name in AS_JSON else value
+            for name, value in form.items()
             if name != "file"
         }
         return self.created(datasets.upload(self.user, request.FILES.get("file"), values))
@@ -66,11 +68,11 @@ class Datasets(JobResource):
     )
     def destroy(self, request: Request, pk: str) -> Response:
         """Delete it and its predictions. Its finished runs stay, unless `runs=delete`."""
-        deletion.delete(self.own(), request.query_params.dict())
+        deletion.delete(self.user, self.item(), request.query_params.dict())
         return Response(status=204)
 
     @extend_schema(request={"application/json": ReadOptions})
     @action(["post"], detail=True, parser_classes=[BoundedJson])
     def reread(self, request: Request, pk: str) -> Response:
         """Read the same upload again with other options. Null puts one back to its default."""
-        return Response(self.present(datasets.reread(self.own(), request.data)))
+        return Response(self.present(datasets.reread(self.user, self.item(), request.data)))

@@ -6,8 +6,7 @@ from django.http import JsonResponse
 from pydantic import BaseModel
 from rest_framework import exceptions
 
-from webapp import trouble
-from webapp.errors import UserError
+from webapp.errors import outages
 
 
 class Error(BaseModel):
@@ -33,5 +32,5 @@ def handle(error: Exception, context: dict[str, Any]) -> JsonResponse | None:
         return reply
     if isinstance(error, exceptions.APIException):
         return response(error.status_code, error.default_code, str(error.detail))
-    refusal = error if isinstance(error, UserError) else trouble.explain(error)
+    refusal = outages.as_refusal(error)
     return response(refusal.status, refusal.code, refusal.message, refusal.fields) if refusal else None

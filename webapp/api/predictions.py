@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import JobItem, JobResource
 from webapp.services import predictions
-from webapp.tables.answers import Written
+from webapp.tables.writing.answers import Written
 
 
 class Prediction(JobItem):
@@ -21,7 +21,8 @@ class Prediction(JobItem):
 
 
 class Predictions(JobResource):
-    model, shape = models.Prediction, Prediction
+    model = models.Prediction
+    shape = Prediction
 
     def details(self, item: models.Prediction) -> dict[str, Any]:
         return {
@@ -40,4 +41,4 @@ class Predictions(JobResource):
     @action(["get"], detail=True)
     def download(self, request: Request, pk: str) -> FileResponse:
         """The file as it was sent, with `prediction` and `score` added to each row."""
-        return predictions.download(self.own())
+        return predictions.download(self.user, self.item())

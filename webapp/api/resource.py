@@ -17,11 +17,15 @@ from rest_framework.viewsets import GenericViewSet
 from webapp.api.errors import Error
 from webapp.errors import UserError, quoted
 from webapp.models import Job, Owned, Status
-from webapp.services import access, deletion, links, operation, sharing
+from webapp.services import deletion, jobs, labels, links, listing, operation, permissions, sharing
+from webapp.services.labels import Labels
+from webapp.services.permissions import Action
 
 SEARCH = OpenApiParameter("search", description="Words to find in names and comments.")
 ORDERING = OpenApiParameter("ordering", description="A field to sort by; with a minus sign, descending.")
 TEAM = OpenApiParameter("team", bool, description="List what teammates share instead of your own.")
+LIST_QUERIES = {SEARCH.name, ORDERING.name, TEAM.name}
+PAGING_QUERIES = {"page", "page_size"}
 FIGURE = r"figures/(?P<name>[\w-]+)"
 
 
@@ -56,8 +60,8 @@ class Endpoint(GenericViewSet[Any]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        known = ({"list": {"search", "ordering", "team"}} | self.queries).get(self.action, set())
-        if known is not None and (unknown := sorted(request.query_params.keys() - known - {"page", "page_size"})):
+        known = self.queries.get(self.action, LIST_QUERIES if self.action == "list" else set())
+        if known is not None and (unknown := sorted(request.query_params.keys() - known - PAGING_QUERIES)):
             raise UserError(f"{quoted(unknown[0])} is not a query parameter here.", field=unknown[0])
 
     def paged(self, rows: "QuerySet[Any] | Sequence[Any]", present: Any = dict) -> Response:
@@ -85,11 +89,9 @@ class Resource(Endpoint):
     def created(self, item: Owned) -> Response:
         return Response(self.present(item), status=201)
 
-    def own(self) -> Any:
-        return access.owned(self.model, self.user, self.kwargs["pk"])
-
-    def readable(self) -> Any:
-        return access.readable(self.model, self.user, self.kwargs["pk"])
+    def item(self) -> Any:
+        """The one in the address, if the user may see it. A service that does more with it asks for itself."""
+        return permissions.find(self.user, Action.VIEW, self.model, self.kwargs["pk"])
 
     def listed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows
@@ -99,21 +101,23 @@ class Resource(Endpoint):
         """List yours, newest first."""
         query = request.query_params
         team = query.get("team", "").lower() in ("true", "1")
-        rows = access.listing(self.model, self.user, query.get("search", ""), query.get("ordering", ""), team)
+        rows = listing.items(self.user, self.model, query.get("search", ""), query.get("ordering", ""), team)
         return self.paged(self.listed(rows), self.present)
 
     def retrieve(self, request: Request, pk: str) -> Response:
         """Read one."""
-        return Response(self.present(self.readable()))
+        return Response(self.present(self.item()))
 
-    @extend_schema(request=access.Labels)
+    @extend_schema(request=Labels)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change its name or comment."""
-        return Response(self.present(access.relabel(self.own(), request.data)))
+        item = self.item()
+        labels.change(self.user, item, request.data)
+        return Response(self.present(item))
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Delete it, with its files."""
-        deletion.delete(self.own())
+        deletion.delete(self.user, self.item())
         return Response(status=204)
 
 
@@ -122,7 +126,9 @@ class JobResource(Resource):
     @action(["post"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
         """Stop it, whether it is waiting or running."""
-        return Response(self.present(access.cancel(self.own())))
+        job = self.item()
+        jobs.cancel(self.user, job)
+        return Response(self.present(job))
 
 
 class SharedResource(Resource):
@@ -130,7 +136,8 @@ class SharedResource(Resource):
     @action(["post"], detail=True)
     def share(self, request: Request, pk: str) -> Response:
         """Open a link that needs no account, or show it to the team."""
-        sharing.share(item := self.own(), request.data or {})
+        item = self.item()
+        sharing.share(self.user, item, request.data or {})
         path = sharing.link_path(item)
         return Response(
             {"url": path and links.absolute(path, request), "expires": item.link_expires, "team": item.team}
@@ -140,5 +147,5 @@ class SharedResource(Resource):
     @share.mapping.delete
     def unshare(self, request: Request, pk: str) -> Response:
         """Make it private again."""
-        sharing.share(self.own(), {"link": False, "team": False})
+        sharing.share(self.user, self.item(), {"link": False, "team": False})
         return Response(status=204)

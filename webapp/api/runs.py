@@ -10,10 +10,11 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import FIGURE, ORDERING, JobItem, JobResource, SharedResource
 from webapp.api.schema import PlotlyFigure, page_of
-from webapp.figures.subject import View
+from webapp.figures.plot_data import View
+from webapp.schemas.runs import RunRequest, RunSettings
 from webapp.services import predictions, results, runs
-from webapp.training.result import Result
-from webapp.training.settings import RunSettings
+from webapp.tasks.class_answers import Answer
+from webapp.tasks.class_scores import Result
 
 
 class Run(RunSettings, JobItem):
@@ -30,14 +31,15 @@ class SupportVector(BaseModel):
 
 
 class Runs(JobResource, SharedResource):
-    model, shape = models.Run, Run
+    model = models.Run
+    shape = Run
     queries = {"figure": None, "support_vectors": {"ordering"}}
 
     def details(self, item: models.Run) -> dict[str, Any]:
         sources = {"dataset": item.dataset_id, "test_dataset": item.test_dataset_id}
         return item.resolved | sources | {"figures": item.figures, "result": item.result}
 
-    @extend_schema(request=runs.RunRequest)
+    @extend_schema(request=RunRequest)
     def create(self, request: Request) -> Response:
         """Train a model."""
         return self.created(runs.start(self.user, request.data))
@@ -51,22 +53,22 @@ class Runs(JobResource, SharedResource):
     @action(["get"], detail=True, url_path=FIGURE)
     def figure(self, request: Request, pk: str, name: str) -> Response:
         """One of the run's figures, as Plotly JSON. `layout.meta.caption` says how to read it."""
-        return Response(results.figure(self.readable(), name, request.query_params.dict()))
+        return Response(results.figure(self.user, self.item(), name, request.query_params.dict()))
 
     @extend_schema(responses=page_of(SupportVector), parameters=[ORDERING])
     @action(["get"], detail=True, url_path="support-vectors")
     def support_vectors(self, request: Request, pk: str) -> Response:
         """The training rows that hold the boundary in place."""
-        return self.paged(results.SupportVectors(self.readable(), request.query_params.get("ordering", "")))
+        return self.paged(results.support_vectors(self.user, self.item(), request.query_params.get("ordering", "")))
 
-    @extend_schema(request=predictions.Rows, responses=predictions.Answer)
+    @extend_schema(request=predictions.Rows, responses=Answer)
     @action(["post"], detail=True)
     def predict(self, request: Request, pk: str) -> Response:
         """Predict some rows at once."""
-        return Response(dict(predictions.answer(results.subject(self.own()).predictor, request.data)))
+        return Response(dict(predictions.predict(self.user, self.item(), request.data)))
 
     @extend_schema(responses=dict)
     @action(["get"], detail=True, url_path="model")
     def download_model(self, request: Request, pk: str) -> Response:
         """The model as JSON, from which any program can compute its scores."""
-        return Response(results.subject(self.own()).predictor.as_json())
+        return Response(results.model(self.user, self.item()))

@@ -55,12 +55,11 @@ class Described(AutoSchema):
 
 
 def add_solver_parameters(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    schemas, references = result["components"]["schemas"], []
+    schemas = result["components"]["schemas"]
+    references = []
     for solver in registry.discover().available.values():
-        name, schema = (
-            f"{solver.name}.parameters",
-            solver.model_json_schema(ref_template="#/components/schemas/{model}"),
-        )
+        name = f"{solver.name}.parameters"
+        schema = solver.model_json_schema(ref_template="#/components/schemas/{model}")
         schemas |= schema.pop("$defs", {}) | {name: schema}
         references.append({"$ref": f"#/components/schemas/{name}"})
     for request in ("RunRequest", "SearchRequest", "StreamSettings"):

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, Field
+from pydantic import Field
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,15 +11,10 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import FIGURE, JobItem, JobResource
 from webapp.api.schema import PlotlyFigure
-from webapp.services import runs, searches
-from webapp.training.settings import SearchSettings
-
-
-class GridPoint(BaseModel):
-    parameters: dict[str, Any]
-    score: float | None = Field(description="Mean accuracy over the folds; balanced, under balanced class weights.")
-    spread: float | None
-    folds: int
+from webapp.models.search import FOLDS
+from webapp.schemas.runs import SearchRequest, SearchSettings
+from webapp.services import searches
+from webapp.tuning.scores import GridPoint
 
 
 class Search(SearchSettings, JobItem):
@@ -30,26 +25,25 @@ class Search(SearchSettings, JobItem):
 
 
 class Searches(JobResource):
-    model, shape = models.Search, Search
+    model = models.Search
+    shape = Search
 
     def listed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows.prefetch_related("parts")
+        return rows.prefetch_related(FOLDS)
 
     def details(self, item: models.Search) -> dict[str, Any]:
         sources = {"dataset": item.dataset_id, "test_dataset": item.test_dataset_id}
-        return (
-            dict(item.settings)
-            | sources
-            | {"grid": item.grid, "scores": item.scores, "best": item.best, "run": item.refit_id}
-        )
+        scores = [point.model_dump() for point in item.scores]
+        findings = {"grid": item.grid, "scores": scores, "best": item.best, "run": item.refit_id}
+        return dict(item.settings) | sources | findings
 
-    @extend_schema(request=runs.SearchRequest)
+    @extend_schema(request=SearchRequest)
     def create(self, request: Request) -> Response:
         """Tune parameters by cross-validation on the training rows, then refit the best."""
-        return self.created(runs.start_search(self.user, request.data))
+        return self.created(searches.start(self.user, request.data))
 
     @extend_schema(responses=PlotlyFigure)
     @action(["get"], detail=True, url_path=FIGURE)
     def figure(self, request: Request, pk: str, name: str) -> Response:
         """`scores`: the heat map so far."""
-        return Response(searches.figure(self.own(), name))
+        return Response(searches.figure(self.user, self.item(), name))

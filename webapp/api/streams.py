@@ -9,8 +9,9 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import FIGURE, Item, SharedResource
 from webapp.api.schema import PlotlyFigure
+from webapp.schemas.streams import StreamDefinition, StreamSettings
 from webapp.services import predictions, streams
-from webapp.training.stream import StreamSettings
+from webapp.tasks.class_answers import Answer
 
 KEY = OpenApiParameter("Idempotency-Key", str, "header", description="A repeated key learns nothing twice.")
 
@@ -25,13 +26,12 @@ class Learned(Totals):
     notes: list[str]
 
 
-class Stream(Totals, Item):
+class Stream(StreamDefinition, Totals, Item):
+    """With its settings as they were resolved."""
+
     solver: str
-    parameters: dict[str, Any]
     target: str
     classes: list[str]
-    positive_class: str | None
-    scaling: str
     features: list[str]
 
 
@@ -40,7 +40,8 @@ def _totals(stream: models.Stream) -> dict[str, Any]:
 
 
 class Streams(SharedResource):
-    model, shape = models.Stream, Stream
+    model = models.Stream
+    shape = Stream
 
     def details(self, item: models.Stream) -> dict[str, Any]:
         return dict(item.settings) | _totals(item) | {"features": item.features}
@@ -54,23 +55,23 @@ class Streams(SharedResource):
     @action(["post"], detail=True)
     def learn(self, request: Request, pk: str) -> Response:
         """Score a batch, learn it and forget it. It applies whole or not at all."""
-        stream, notes = streams.learn(self.own(), request.data, request.headers.get(KEY.name))
+        stream, notes = streams.learn(self.user, self.item(), request.data, request.headers.get(KEY.name))
         return Response(_totals(stream) | {"notes": notes})
 
-    @extend_schema(request=predictions.Rows, responses=predictions.Answer)
+    @extend_schema(request=predictions.Rows, responses=Answer)
     @action(["post"], detail=True)
     def predict(self, request: Request, pk: str) -> Response:
         """Predict some rows with the model as it stands."""
-        return Response(dict(streams.predict(self.own(), request.data)))
+        return Response(dict(streams.predict(self.user, self.item(), request.data)))
 
     @extend_schema(responses=PlotlyFigure)
     @action(["get"], detail=True, url_path=FIGURE)
     def figure(self, request: Request, pk: str, name: str) -> Response:
         """`online-accuracy`: the curve so far."""
-        return Response(streams.figure(self.readable(), name))
+        return Response(streams.figure(self.user, self.item(), name))
 
     @extend_schema(responses=dict)
     @action(["get"], detail=True, url_path="model")
     def download_model(self, request: Request, pk: str) -> Response:
         """The model as it stands, as JSON."""
-        return Response(streams.model(self.own()))
+        return Response(streams.model(self.user, self.item()))

@@ -1,44 +1,50 @@
 """Every figure of a run, and when it applies. That follows from what the model has, never from the solver's name."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from webapp.figures import confusion, convergence, learning, margin_view, plane, ranking, replay, weights
+from webapp.figures import boundary, confusion, convergence, learning, ranking, replay, weights
+from webapp.figures.plot_data import AnyPlotData
 from webapp.figures.style import Figure
-from webapp.figures.subject import Subject, View
+
+Section = Literal["learned", "mistakes"]
+OF_CLASSES = ("classification",)
 
 
 class Kind(NamedTuple):
+    """One kind of figure."""
+
     title: str
-    draw: Callable[[Subject], Figure]
-    applies: Callable[[Subject], object] = lambda subject: True
-
-
-def boundary(subject: Subject, view: View | None = None) -> Figure:
-    view = view or View()
-    if view.x is not None or view.y is not None:
-        return plane.draw(plane.named(subject, view.x, view.y))
-    if subject.is_flat and view.focus is None:
-        return plane.draw(plane.Plane(subject, list(range(subject.encoder.width))))
-    return margin_view.draw(subject, view)
-
-
-def _recorded(name: str, fewest: int = 1) -> Callable[[Subject], bool]:
-    return lambda subject: len(subject.evidence.records.get(name, ())) >= fewest
+    draw: Callable[[AnyPlotData], Figure]
+    tasks: tuple[str, ...] | None
+    """Those that it can draw; None for all."""
+    needs: Callable[[AnyPlotData], object] = lambda run: True
+    """Gives something true if the run has what is drawn."""
+    section: Section | None = None
+    """Where the run's page lists it; None if the page has a place of its own for it."""
 
 
 KINDS = {
-    "boundary": Kind("Decision boundary", boundary),
-    "online-accuracy": Kind("Accuracy while learning", learning.of_run, _recorded("curve")),
-    "replay": Kind("Replay", replay.draw, lambda subject: "snapshots" in subject.evidence.arrays),
-    "epochs": Kind("Accuracy by epoch", learning.epochs, _recorded("epochs", 2)),
-    "weights": Kind("Weights", weights.draw, lambda subject: subject.classifier.linear_models()),
-    "confusion": Kind("Confusion matrix", confusion.draw),
-    "roc": Kind("ROC curve", ranking.roc, _recorded("rankings")),
-    "precision-recall": Kind("Precision and recall", ranking.precision_recall, _recorded("rankings")),
-    "convergence": Kind("Convergence", convergence.draw, _recorded("convergence")),
+    "boundary": Kind("Decision boundary", boundary.draw, OF_CLASSES),
+    "online-accuracy": Kind("Accuracy while learning", learning.of_run, None, lambda run: run.evidence.series.curve),
+    "replay": Kind("Replay", replay.draw, OF_CLASSES, lambda run: run.evidence.snapshots is not None, "learned"),
+    "epochs": Kind(
+        "Accuracy by epoch", learning.epochs, None, lambda run: len(run.evidence.series.epochs) > 1, "learned"
+    ),
+    "weights": Kind("Weights", weights.draw, OF_CLASSES, lambda run: run.models.linear(), "learned"),
+    "confusion": Kind("Confusion matrix", confusion.draw, OF_CLASSES),
+    "roc": Kind("ROC curve", ranking.roc, OF_CLASSES, ranking.of_run, "mistakes"),
+    "precision-recall": Kind("Precision and recall", ranking.precision_recall, OF_CLASSES, ranking.of_run, "mistakes"),
+    "convergence": Kind("Convergence", convergence.draw, None, lambda run: run.evidence.series.convergence),
 }
 
 
-def names(subject: Subject) -> list[str]:
-    return [name for name, kind in KINDS.items() if kind.applies(subject)]
+def names(run: AnyPlotData) -> list[str]:
+    """Of the figures that a run has."""
+    suited = {name: kind for name, kind in KINDS.items() if kind.tasks is None or run.task.name in kind.tasks}
+    return [name for name, kind in suited.items() if kind.needs(run)]
+
+
+def in_section(section: Section, available: list[str]) -> list[tuple[str, str]]:
+    """The name and title of each available figure that a page lists there."""
+    return [(name, KINDS[name].title) for name in available if KINDS[name].section == section]

@@ -3,12 +3,13 @@
 import numpy as np
 
 from webapp.figures import style
+from webapp.figures.plot_data import ClassPlotData
 from webapp.figures.style import Figure
-from webapp.figures.subject import Subject
 
 
-def draw(subject: Subject) -> Figure:
-    result = subject.result
+def draw(run: ClassPlotData) -> Figure:
+    """On the test rows, or with none on the training rows."""
+    result = run.result
     counts = np.array((result.test or result.train).confusion)
     heatmap = {
         "type": "heatmap",

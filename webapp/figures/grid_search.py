@@ -1,25 +1,39 @@
 """Cross-validated scores over a grid of parameters."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from webapp.figures import style
 from webapp.figures.style import Figure
-from webapp.training import choice
+from webapp.tuning import choice
+from webapp.tuning.scores import Grid, GridPoint
 
 
-def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
+class _Axis(NamedTuple):
+    """One parameter; or with no name, the single cell of a grid that has too few."""
+
+    name: str
+    values: list[Any]
+
+    def place(self, point: GridPoint) -> int:
+        return self.values.index(point.parameters[self.name]) if self.name else 0
+
+    def layout(self) -> dict[str, Any]:
+        ticks = [f"{value:g}" if isinstance(value, float) else str(value) for value in self.values]
+        return style.named_axis(style.text(self.name), ticks)
+
+
+def draw(grid: Grid, table: list[GridPoint]) -> Figure:
     """Over the two parameters with the most values; each cell shows its best over any others."""
-    axes = sorted(grid, key=lambda name: (-len(grid[name]), name))[:2]
-    across, up = ([*(grid[name] for name in axes), [""], [""]])[:2]
-    cells: list[list[float | None]] = [[None] * len(across) for _ in up]
-
-    def place(point: choice.Point) -> list[int]:
-        return [*(grid[name].index(point["parameters"][name]) for name in axes), 0, 0][:2]
-
+    axes = [_Axis(name, grid[name]) for name in sorted(grid, key=lambda name: (-len(grid[name]), name))]
+    while len(axes) < 2:
+        axes.append(_Axis("", [""]))
+    across, up = axes[:2]
+    cells: list[list[float | None]] = [[None] * len(across.values) for _ in up.values]
     for point in table:
-        x, y = place(point)
-        if point["score"] is not None:
-            cells[y][x] = max(cells[y][x] or 0, point["score"])
+        if point.score is not None:
+            row = cells[up.place(point)]
+            x = across.place(point)
+            row[x] = max(row[x] or 0, point.score)
     known = sorted(cell for row in cells for cell in row if cell is not None) or [0.0]
     heatmap = {
         "type": "heatmap",
@@ -35,19 +49,12 @@ def draw(grid: dict[str, list[Any]], table: list[dict[str, Any]]) -> Figure:
         "ygap": 3,
         "showscale": False,
     }
-    best = [place(leader)] if (leader := choice.leader(table)) else []
-    frame = {"type": "rect", "line": {"color": style.INK, "width": 2}}
-    outline = [frame | {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5} for x, y in best]
-    titles = [*map(style.text, axes), "", ""]
+    leader = choice.leader(table)
+    shapes = [_outline(across.place(leader), up.place(leader))] if leader else []
     caption = "The mean score on held-out folds of the training rows; the best is outlined."
-    return style.figure(
-        [heatmap],
-        caption,
-        style.named_axis(titles[0], _ticks(across)),
-        style.named_axis(titles[1], _ticks(up)),
-        shapes=outline,
-    )
+    return style.figure([heatmap], caption, across.layout(), up.layout(), shapes=shapes)
 
 
-def _ticks(values: list[Any]) -> list[str]:
-    return [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
+def _outline(x: int, y: int) -> dict[str, Any]:
+    corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
+    return {"type": "rect", "line": {"color": style.INK, "width": 2}} | corners

@@ -1,60 +1,75 @@
 """How an online learner improved: as rows arrived, and by epoch."""
 
-from typing import Any
+from collections.abc import Sequence
 
+from solvers.matrix import Array
 from webapp.figures import style
+from webapp.figures.plot_data import AnyPlotData
 from webapp.figures.style import Figure, Trace
-from webapp.figures.subject import Subject
-from webapp.training.curve import Curve
+from webapp.tasks.curve import Curve
+from webapp.training.evidence import Band, Checkpoint
+
+RECENT = style.colour(1)
+HELD_OUT = style.colour(2)
+REPEAT = style.colour(3)
+WIDEST_BUCKET_WITHOUT_RANGE = 4  # rows; up to here the line itself shows every dip
+RUNS_OF_LABELS = 0.02  # repeating the last label beats the commonest class by this much
 
 
-def _band(name: str, x: list[float], low: list[float], high: list[float], shade: str) -> Trace:
-    return style.line(
-        name, x + x[::-1], low + high[::-1], shade, width=0, fill="toself", fillcolor=shade, hoverinfo="skip"
-    )
-
-
-def accuracy(curve: Curve, records: dict[str, Any] | None = None) -> Figure:
-    """`records` adds what only a finished run has: held-out accuracy, and other row orders."""
-    series = {name: values.round(4).tolist() for name, values in curve.series().items()}
-    rows, records, data = series["rows"], records or {}, []
-    full = sum(seen < curve.window for seen in rows)
-    amber = style.colour(1)
-    if curve.width > 4:
-        extremes = series["lowest"][full:], series["highest"][full:]
-        data.append(_band(f"Range over any {curve.window} rows", rows[full:], *extremes, style.faded(amber, 0.2)))
-    if band := records.get("band"):
-        data.append(
-            _band(f"{band['orders']} row orders", rows, band["low"], band["high"], style.faded(style.ACCENT, 0.2))
-        )
-    data += [
-        style.line("Recent", rows[full:], series["recent"][full:], amber, width=1.2),
-        style.line("Commonest class so far", rows, series["baseline"], style.MUTED, "dot", 1.5),
-        style.line("Cumulative", rows, series["cumulative"], style.ACCENT, width=2.5),
-    ]
-    if rows and series["repeat"][-1] > series["baseline"][-1] + 0.02:  # labels come in runs
-        data.append(style.line("Same as the previous row", rows, series["repeat"], style.colour(3), "dot", 1.5))
-    if held_out := [point for point in records.get("checkpoints", []) if point["test"] is not None]:
-        x, y = ([point[name] for point in held_out] for name in ("rows", "test"))
-        data.append(style.line("Held-out rows", x, y, style.colour(2), "dash"))
-    if not rows:
-        empty = style.axis("Rows seen", range=[0, 100]), style.share_axis("Accuracy", range=[0, 1])
-        return style.figure([], "The curve appears here as rows are learned.", *empty)
+def accuracy(curve: Curve, band: Band | None = None, checkpoints: Sequence[Checkpoint] = ()) -> Figure:
+    """Only a finished run has a band of other row orders, or checkpoints on held-out rows."""
+    if not curve.rows:
+        across = style.axis("Rows seen", range=[0, 100])
+        up = style.share_axis("Accuracy", range=[0, 1])
+        return style.figure([], "The curve appears here as rows are learned.", across, up)
+    lines = curve.lines()
+    rows = _listed(lines.rows)
+    full = lines.rows >= curve.window
+    full_rows = _listed(lines.rows[full])
+    data = []
+    if curve.width > WIDEST_BUCKET_WITHOUT_RANGE:
+        name = f"Range over any {curve.window} rows"
+        data.append(_area(name, full_rows, _listed(lines.lowest[full]), _listed(lines.highest[full]), RECENT))
+    if band:
+        data.append(_area(f"{band.orders} row orders", rows, band.low, band.high, style.ACCENT))
+    baseline = _listed(lines.baseline)
+    data.append(style.line("Recent", full_rows, _listed(lines.recent[full]), RECENT, width=1.2))
+    data.append(style.line("Commonest class so far", rows, baseline, style.MUTED, "dot", 1.5))
+    data.append(style.line("Cumulative", rows, _listed(lines.cumulative), style.ACCENT, width=2.5))
+    repeat = _listed(lines.repeat)
+    if repeat[-1] > baseline[-1] + RUNS_OF_LABELS:
+        data.append(style.line("Same as the previous row", rows, repeat, REPEAT, "dot", 1.5))
+    if tested := [point for point in checkpoints if point.test is not None]:
+        x = [point.rows for point in tested]
+        data.append(style.line("Held-out rows", x, [point.test for point in tested], HELD_OUT, "dash"))
     caption = "Each row is scored before it is learned, so these are honest predictions."
     return style.figure(data, caption, style.axis("Rows seen"), style.share_axis("Accuracy"), hovermode="x")
 
 
-def of_run(subject: Subject) -> Figure:
-    return accuracy(Curve.model_validate(subject.evidence.records["curve"]), subject.evidence.records)
+def of_run(run: AnyPlotData) -> Figure:
+    """The curve of a finished run."""
+    series = run.evidence.series
+    assert series.curve
+    return accuracy(series.curve, series.band, series.checkpoints)
 
 
-def epochs(subject: Subject) -> Figure:
-    history = subject.evidence.records["epochs"]
+def epochs(run: AnyPlotData) -> Figure:
+    """The accuracy after each pass."""
+    history = run.evidence.series.epochs
     x = list(range(1, len(history) + 1))
-    data = [
-        style.line(name, x, [epoch[part] for epoch in history], shade, mode="lines+markers")
-        for name, part, shade in (("Training rows", "train", style.ACCENT), ("Held-out rows", "test", style.colour(2)))
-        if history[0][part] is not None
-    ]
+    data = [style.line("Training rows", x, [epoch.train for epoch in history], style.ACCENT, mode="lines+markers")]
+    if history[0].test is not None:
+        data.append(style.line("Held-out rows", x, [epoch.test for epoch in history], HELD_OUT, mode="lines+markers"))
     caption = "More passes help while the held-out line rises. Large data is sampled."
     return style.figure(data, caption, style.axis("Epoch", dtick=len(x) // 10 + 1), style.share_axis("Accuracy"))
+
+
+def _listed(values: Array) -> list[float]:
+    return list(values.round(4).tolist())
+
+
+def _area(name: str, x: list[float], low: list[float], high: list[float], colour: str) -> Trace:
+    shade = style.faded(colour, 0.2)
+    return style.line(
+        name, x + x[::-1], low + high[::-1], shade, width=0, fill="toself", fillcolor=shade, hoverinfo="skip"
+    )

@@ -4,108 +4,145 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.classifier import pairs
-from solvers.models import Array
+from solvers.matrix import Array
+from solvers.reductions.classes import Binary
 from webapp.errors import UserError
 from webapp.figures import points, style
+from webapp.figures.plot_data import ClassPlotData, View
 from webapp.figures.style import Figure
-from webapp.figures.subject import Subject, View, lead
+
+OWN_SIDE = "Across is the model's own score, so every row is on the side that the model predicts for it."
+LEAD_TITLE = "← wrong  ·  lead  ·  right →"
+POWER_ITERATIONS = 30
 
 
-class Contest(NamedTuple):
-    """What the horizontal axis measures."""
+class Halves(NamedTuple):
+    """The class whose colour shades each side of the boundary. None is grey on the left, and unshaded on the right."""
+
+    left: int | None = None
+    right: int | None = None
+
+
+class _ScoreAxis(NamedTuple):
+    """What is drawn across. Its arrays have an entry for each row of the sample."""
 
     scores: Array
     belongs_right: Array
-    shown: Array
     title: str
     caption: str
-    sides: tuple[int | None, int | None] = (None, None)
-    models: list[int] | None = None
+    halves: Halves = Halves()
+    shown: Array | None = None
+    """By default every row."""
+    parts: list[int] | None = None
+    """Whose support vectors are ringed; by default every part's."""
 
 
-def _contest(subject: Subject, view: View) -> Contest:
-    X, labels = subject.evidence.arrays["X"], subject.evidence.arrays["label"]
-    names, everything = [style.text(name, 24) for name in subject.classes], np.ones(len(X), bool)
-    own_side = "Across is the model's own score, so every row is on the side that the model predicts for it."
-    if len(names) == 2:
-        return Contest(
-            subject.scores, labels == 1, everything, f"← {names[0]}  ·  score  ·  {names[1]} →", own_side, (0, 1)
-        )
+def draw(run: ClassPlotData, view: View) -> Figure:
+    """Two classes have one score. With more, the view chooses which to show."""
+    axis = _score_axis(run, view)
+    shown = np.ones(len(axis.scores), bool) if axis.shown is None else axis.shown
+    heights, vertical = remaining_direction(run, axis.scores, shown)
+    always_in_view = [-0.2, 1] if run.has_margin else [0]
+    reach = points.padded(np.append(axis.scores[shown], always_in_view))
+    wrong = (axis.scores > 0) != axis.belongs_right
+    caption = axis.caption
+    if run.has_margin:
+        caption += " Dashed lines are the margin."
+    return style.figure(
+        points.traces(run, axis.scores, heights, shown, wrong, axis.parts),
+        caption + points.caption(run),
+        style.axis(axis.title, range=reach, showgrid=False),
+        vertical,
+        shapes=shapes(run, axis.halves, reach, run.has_margin),
+    )
+
+
+def _score_axis(run: ClassPlotData, view: View) -> _ScoreAxis:
+    labels = run.sample.label
+    if isinstance(run.reduction, Binary):
+        return _ScoreAxis(run.scores, labels == 1, _title(run, 0, 1), OWN_SIDE, Halves(0, 1))
     if view.focus is None:
         caption = (
             "Across is how far a row's own class leads its nearest rival: rows left of the solid line are mistakes."
         )
-        return Contest(
-            lead(subject.classifier, X, labels), everything, everything, "← wrong  ·  lead  ·  right →", caption
-        )
-    focus, duels = subject.number(view.focus, "focus"), pairs(len(names))
+        return _ScoreAxis(_lead(run, labels), np.ones(len(labels), bool), LEAD_TITLE, caption)
+    focus = run.task.number(view.focus, "focus")
     if view.against is None:
-        scores, title = lead(subject.classifier, X, np.full(len(X), focus)), f"← others  ·  score  ·  {names[focus]} →"
-        models = [at for at, pair in enumerate(duels) if focus in pair]
-        return Contest(scores, labels == focus, everything, title, own_side, (None, focus), models)
-    other = subject.number(view.against, "against")
-    if other == focus:
+        return _ScoreAxis(
+            scores=_lead(run, np.full(len(labels), focus)),
+            belongs_right=labels == focus,
+            title=_title(run, None, focus),
+            caption=OWN_SIDE,
+            halves=Halves(None, focus),
+            parts=run.reduction.parts_about(focus),
+        )
+    rival = run.task.number(view.against, "against")
+    if rival == focus:
         raise UserError("Choose two different classes.", field="against")
-    duel = duels.index((min(focus, other), max(focus, other)))
-    if subject.classifier.scheme == "one-against-one":
-        scores = subject.classifier.models[duel].decide(X) * (1 if focus > other else -1)
-    else:
-        scores = subject.scores[:, focus] - subject.scores[:, other]
-    title, shown = f"← {names[other]}  ·  score  ·  {names[focus]} →", np.isin(labels, (focus, other))
-    caption = "Across is the model's score for this pair of classes alone."
-    return Contest(
-        scores, labels == focus, shown if shown.any() else everything, title, caption, (other, focus), [duel]
+    in_pair = np.isin(labels, (focus, rival))
+    return _ScoreAxis(
+        scores=run.reduction.lead_over(run.models, run.sample.X, focus, rival),
+        belongs_right=labels == focus,
+        title=_title(run, rival, focus),
+        caption="Across is the model's score for this pair of classes alone.",
+        halves=Halves(rival, focus),
+        shown=in_pair if in_pair.any() else None,
+        parts=run.reduction.parts_about(focus, rival),
     )
 
 
-def remaining_direction(subject: Subject, scores: Array, shown: Array) -> tuple[Array, dict[str, Any]]:
+def _lead(run: ClassPlotData, labels: Array) -> Array:
+    return run.reduction.lead(run.models.decide(run.sample.X), labels)
+
+
+def _title(run: ClassPlotData, left: int | None, right: int) -> str:
+    left_name = "others" if left is None else style.text(run.task.classes[left], 24)
+    return f"← {left_name}  ·  score  ·  {style.text(run.task.classes[right], 24)} →"
+
+
+def remaining_direction(run: ClassPlotData, scores: Array, shown: Array) -> tuple[Array, dict[str, Any]]:
     """Each row's place along the first principal component of what the score leaves unexplained, and its axis."""
-    X = subject.evidence.arrays["X"]
-    X, scores = X - X[shown].mean(axis=0), scores - scores[shown].mean()
-    rest = X - np.outer(scores, scores[shown] @ X[shown] / (scores[shown] @ scores[shown] or 1))
-    random, seen = np.random.default_rng(0), rest[shown]
+    X = run.sample.X - run.sample.X[shown].mean(axis=0)
+    scores = scores - scores[shown].mean()
+    slopes = scores[shown] @ X[shown] / (scores[shown] @ scores[shown] or 1)
+    unexplained = X - np.outer(scores, slopes)
+    seen = unexplained[shown]
+    random = np.random.default_rng(0)
     direction = random.normal(size=X.shape[1])
-    for _ in range(30):
+    for _ in range(POWER_ITERATIONS):
         direction = seen @ direction @ seen
         direction /= np.linalg.norm(direction) or 1
     strongest = int(np.abs(direction).argmax())
-    heights = rest @ direction * np.sign(direction[strongest])
-    title = f"Main remaining direction<br>(led by {style.text(subject.encoder.labels[strongest], 24)})"
+    heights = unexplained @ direction * np.sign(direction[strongest])
+    title = f"Main remaining direction<br>(led by {style.text(run.encoder.labels[strongest], 24)})"
     if len(np.unique(heights.round(6))) < len(heights) / 3:  # categories put many rows on one spot
-        heights, title = (
-            heights + random.normal(size=len(X)) * (0.04 * np.ptp(heights) + 1e-3),
-            "Main remaining direction, jittered",
-        )
+        heights = heights + random.normal(size=len(X)) * (0.04 * np.ptp(heights) + 1e-3)
+        title = "Main remaining direction, jittered"
     return heights, style.axis(title, range=points.padded(heights[shown]), showgrid=False)
 
 
-def shapes(
-    subject: Subject, sides: tuple[int | None, int | None], reach: tuple[float, float], margin: bool
-) -> list[dict[str, Any]]:
+def shapes(run: ClassPlotData, halves: Halves, reach: tuple[float, float], margin: bool) -> list[dict[str, Any]]:
+    """The shaded halves, the boundary, and the margin if it is wanted."""
     upright = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    shades = [style.MUTED if side is None else style.colour(subject.position(side)) for side in sides]
-    halves = [
-        upright | {"type": "rect", "x0": 0, "x1": edge, "fillcolor": style.faded(shade, 0.1), "line": {"width": 0}}
-        for edge, shade in zip(reach, shades if sides != (None, None) else shades[:1], strict=False)
-    ]
-    lines = [(0, "solid", 2)] + [(-1, "dash", 1), (1, "dash", 1)] * margin
-    return halves + [
-        upright | {"type": "line", "x0": at, "x1": at, "line": {"color": style.INK, "dash": dash, "width": width}}
-        for at, dash, width in lines
-    ]
 
+    def half(edge: float, label: int | None) -> dict[str, Any]:
+        shade = style.MUTED if label is None else style.colour(run.task.position(label))
+        return upright | {
+            "type": "rect",
+            "x0": 0,
+            "x1": edge,
+            "fillcolor": style.faded(shade, 0.1),
+            "line": {"width": 0},
+        }
 
-def draw(subject: Subject, view: View) -> Figure:
-    contest = _contest(subject, view)
-    heights, vertical = remaining_direction(subject, contest.scores, contest.shown)
-    reach = points.padded(np.append(contest.scores[contest.shown], [-0.2, 1] if subject.has_margin else 0))
-    wrong = (contest.scores > 0) != contest.belongs_right
-    caption = contest.caption + " Dashed lines are the margin." * subject.has_margin + points.caption(subject)
-    return style.figure(
-        points.traces(subject, contest.scores, heights, contest.shown, wrong, contest.models),
-        caption,
-        style.axis(contest.title, range=reach, showgrid=False),
-        vertical,
-        shapes=shapes(subject, contest.sides, reach, subject.has_margin),
-    )
+    def line(at: int, dash: str, width: int) -> dict[str, Any]:
+        look = {"color": style.INK, "dash": dash, "width": width}
+        return upright | {"type": "line", "x0": at, "x1": at, "line": look}
+
+    found = [half(reach[0], halves.left)]
+    if halves.right is not None:
+        found.append(half(reach[1], halves.right))
+    found.append(line(0, "solid", 2))
+    if margin:
+        found += [line(-1, "dash", 1), line(1, "dash", 1)]
+    return found

@@ -3,36 +3,46 @@
 from typing import Any
 
 from webapp.figures import style
+from webapp.figures.plot_data import AnyPlotData, ClassPlotData
 from webapp.figures.style import Figure, Trace
-from webapp.figures.subject import Subject
+from webapp.tasks.ranking import Ranking
 
 UNIT = [-0.02, 1.02]
 
 
-def _curve(subject: Subject, ranking: dict[str, Any], x: list[float], y: list[float], figure: str) -> Trace:
-    label = ranking["class"]
-    name = f"{style.text(subject.classes[label], 20)} ({ranking[figure]:.3f})"
-    return style.line(name, x, y, style.colour(subject.position(label)), showlegend=True)
+def of_run(run: AnyPlotData) -> list[Ranking]:
+    """One for each class that is drawn."""
+    return run.evidence.series.rankings
 
 
 def roc_axes() -> tuple[dict[str, Any], dict[str, Any]]:
+    """Across and up."""
     return style.share_axis("False alarms", range=UNIT), style.share_axis("Found (recall)", range=UNIT)
 
 
-def roc(subject: Subject) -> Figure:
+def roc_points(ranking: Ranking) -> tuple[list[float], list[float]]:
+    """Across and up, from the origin."""
+    return [0, *ranking.false_alarms], [0, *ranking.recall]
+
+
+def roc(run: ClassPlotData) -> Figure:
+    """Recall against false alarms."""
     data = [style.line("Chance", [0, 1], [0, 1], style.MUTED, "dot", 1, showlegend=False, hoverinfo="skip")]
-    for ranking in subject.evidence.records["rankings"]:
-        data.append(_curve(subject, ranking, [0, *ranking["false"]], [0, *ranking["true"]], "area"))
+    data += [_curve(run, each.label, each.area, *roc_points(each)) for each in of_run(run)]
     caption = "Rows found against false alarms, as the threshold moves: top left is best. The legend gives the area."
     return style.figure(data, caption, *roc_axes())
 
 
-def precision_recall(subject: Subject) -> Figure:
-    rankings = subject.evidence.records["rankings"]
-    data = [_curve(subject, each, each["true"], each["precision"], "average_precision") for each in rankings]
+def precision_recall(run: ClassPlotData) -> Figure:
+    """Precision against recall."""
+    data = [_curve(run, each.label, each.average_precision, each.recall, each.precision) for each in of_run(run)]
     caption = (
         "Nearer the top right is better: finding more of a class costs precision. The legend gives average precision."
     )
-    return style.figure(
-        data, caption, style.share_axis("Found (recall)", range=UNIT), style.share_axis("Precision", range=UNIT)
-    )
+    across = style.share_axis("Found (recall)", range=UNIT)
+    return style.figure(data, caption, across, style.share_axis("Precision", range=UNIT))
+
+
+def _curve(run: ClassPlotData, label: int, summary: float, x: list[float], y: list[float]) -> Trace:
+    name = f"{style.text(run.task.classes[label], 20)} ({summary:.3f})"
+    return style.line(name, x, y, style.colour(run.task.position(label)), showlegend=True)

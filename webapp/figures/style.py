@@ -5,36 +5,44 @@ from typing import Any
 
 import numpy as np
 
-from solvers.models import Array
+from solvers.matrix import Array
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
 # The page swaps INK for a light colour in dark mode; the others suit both.
-INK, MUTED, GRID, ACCENT, CLEAR = "#1f2430", "#868d9b", "rgba(134,141,155,0.18)", "#3b6fe0", "rgba(0,0,0,0)"
+INK = "#1f2430"
+MUTED = "#868d9b"
+GRID = "rgba(134,141,155,0.18)"
+ACCENT = "#3b6fe0"
+CLEAR = "rgba(0,0,0,0)"
 COLOURS = ["#2b83cb", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8f6fd1", "#a6761d", "#b5b021", "#7f8c99"]
 SYMBOLS = ["circle", "square", "triangle-up", "diamond", "triangle-down", "pentagon", "star"]
 LINE_STYLES = ["solid", "dash", "dot"]
 
 
 def colour(position: int) -> str:
+    """Of the class, or the run, at this place in its order."""
     return COLOURS[position % len(COLOURS)]
 
 
 def symbol(position: int) -> str:
+    """The marker of the class at this place in sorted order."""
     return SYMBOLS[position % len(SYMBOLS)]
 
 
 def faded(solid: str, opacity: float) -> str:
-    return f"rgba({','.join(str(int(solid[at : at + 2], 16)) for at in (1, 3, 5))},{opacity})"
+    """From a colour written #rrggbb."""
+    red, green, blue = bytes.fromhex(solid.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
 
 
 def text(value: object, longest: int = 40) -> str:
     """A user's words, safe in Plotly's pseudo-HTML and in its hover templates."""
     words = str(value)
-    return html.escape(words if len(words) <= longest else words[: longest - 1] + "…", quote=False).replace(
-        "%", "&#37;"
-    )
+    if len(words) > longest:
+        words = words[: longest - 1] + "…"
+    return html.escape(words, quote=False).replace("%", "&#37;")
 
 
 def rounded(values: Array, digits: int = 5) -> Any:

@@ -6,25 +6,29 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
 from solvers.native import threads
-from webapp import files
 from webapp.errors import UserError, WrongState, quoted
-from webapp.jobs import desk, protocol
-from webapp.jobs.desk import Desk
+from webapp.jobs import protocol
+from webapp.jobs.workspace import Workspace, jobs_on_this_machine
 from webapp.models import Dataset, Job
+from webapp.storage import files
 from webapp.tables import formats, reader
+from webapp.tables.columns.plans import Plan
 from webapp.tables.formats.source import Source
 from webapp.tables.options import ReadOptions
-from webapp.tables.plans import Plan
 from webapp.tables.table import Table
+from webapp.training.progress import Live
 
 REPORT_SECONDS = 0.25
+SPARE_SECONDS = 20
+SLOWEST_ROWS_A_SECOND = 2000
+SLOWEST_CELLS_A_SECOND = 1e6
 GONE = "What this job works on was deleted or changed before it began. Start it again."
 Input = TypeVar("Input", bound=Job)
 
@@ -33,32 +37,40 @@ class Unwanted(BaseException):
     """The job was cancelled, deleted or given to another attempt. A plugin's `except Exception` lets this through."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Done:
-    own: dict[str, Any] = field(default_factory=dict)
-    """Fields of the job's own kind."""
+    """The work of a job, ready to be committed."""
+
+    save: Callable[[], None]
+    """Writes the fields of the job's own kind. It runs in the transaction that finishes the job."""
     notes: list[str] = field(default_factory=list)
-    live: Any = None
-    follow_up: Callable[[], dict[str, Any]] = dict
-    """Runs in the transaction that finishes the job, and gives more of its own fields."""
 
 
 class Attempt:
-    def __init__(self, place: Desk, cleanup: contextlib.ExitStack) -> None:
-        self.desk, self.stored_bytes, self._cleanup = place, 0, cleanup
-        self._stage, self._reported, self._lock = "", time.monotonic(), threading.Lock()
-        self._live: Callable[[], Any] | None = None
-        threads.share_cores(desk.jobs_on_this_machine())
+    """Reports progress, reads inputs and stores outputs. `cleanup` releases what it opens."""
 
-    def report(self, share: float, stage: str = "", live: Any = None) -> None:
+    def __init__(self, workspace: Workspace, cleanup: contextlib.ExitStack) -> None:
+        self.workspace = workspace
+        self.stored_bytes = 0
+        self._cleanup = cleanup
+        self._stage = ""
+        self._reported = time.monotonic()
+        self._lock = threading.Lock()
+        self._live: Live | None = None
+        threads.share_cores(jobs_on_this_machine())
+
+    def report(self, share: float, stage: str = "", live: Live | None = None) -> None:
         """Cheap to call often, from any thread."""
-        self._stage, self._live = stage or self._stage, live or self._live
+        self._stage = stage or self._stage
+        self._live = live or self._live
         if time.monotonic() - self._reported < REPORT_SECONDS or not self._lock.acquire(blocking=False):
             return
         try:
-            threads.share_cores(desk.jobs_on_this_machine())
-            shown = {"progress": share, "stage": self._stage} | ({"live": self._live()} if self._live else {})
-            if not protocol.beat(self.desk.job, self.desk.attempt, **shown):
+            threads.share_cores(jobs_on_this_machine())
+            so_far = self._live().model_dump(mode="json") if self._live else None
+            if not protocol.beat(
+                self.workspace.job, self.workspace.attempt, progress=share, stage=self._stage, live=so_far
+            ):
                 raise Unwanted
         except DatabaseError:
             connection.close()  # the work goes on while the database restarts
@@ -67,7 +79,7 @@ class Attempt:
             self._lock.release()
 
     def scratch(self, name: str) -> Path:
-        return self.desk.folder / name
+        return self.workspace.folder / name
 
     def keep(self, name: str, content: Path | bytes) -> None:
         if isinstance(content, bytes):
@@ -76,7 +88,7 @@ class Attempt:
         self.stored_bytes += files.keep(name, content)
 
     def local_copy(self, name: str) -> Path:
-        return self._cleanup.enter_context(files.local_copy(name, self.desk.folder))
+        return self._cleanup.enter_context(files.local_copy(name, self.workspace.folder))
 
     def table(self, dataset: Dataset | None) -> Table:
         """A dataset's stored table."""
@@ -86,7 +98,7 @@ class Attempt:
     def source(self, dataset: Dataset, options: ReadOptions, needed: Collection[str] = ()) -> Source:
         """A dataset's upload, unpacked and decoded."""
         upload = self.local_copy(dataset.upload_path)
-        return formats.open_upload(upload, options, settings.MAX_UPLOAD_BYTES, self.desk.folder, needed)
+        return formats.open_upload(upload, options, settings.MAX_UPLOAD_BYTES, self.workspace.folder, needed)
 
     def read_like(self, dataset: Dataset | None, known: Mapping[str, Plan]) -> tuple[Table, reader.Reading]:
         """Read some columns of a test or prediction file again, by the rules of the training file."""
@@ -101,7 +113,8 @@ class Attempt:
 
     def allow_training(self, time_limit: float, table: Table) -> None:
         """Past its own limit a solver has as long again to wind up, and encoding and scoring grow with the table."""
-        self.desk.allow(2 * time_limit + 20 + table.rows * (1 / 2000 + len(table.columns) / 1e6))
+        around_training = table.rows / SLOWEST_ROWS_A_SECOND + table.rows * len(table.columns) / SLOWEST_CELLS_A_SECOND
+        self.workspace.allow(2 * time_limit + SPARE_SECONDS + around_training)
 
 
 @contextlib.contextmanager

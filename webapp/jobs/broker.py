@@ -6,7 +6,7 @@ from celery import Celery
 from django.conf import settings
 
 TASK = "marginlab.work"
-READING, TRAINING = LANES = ("reading", "training")
+READING, TRAINING = QUEUES = ("reading", "training")
 """Two queues, each with its own processes, so that long training never holds up an upload."""
 
 app = Celery("marginlab", set_as_current=False, fixups=[])  # the Django fix-up would reconnect for every job
@@ -38,12 +38,12 @@ else:
     )
 
 
-def lane_of(kind: str) -> str:
+def queue_of(kind: str) -> str:
     return READING if kind == "dataset" else TRAINING
 
 
-def publish(job: str, attempt: int, lane: str) -> None:
+def publish(job: str, attempt: int, queue: str) -> None:
     """Raises at once if the broker is down."""
     with app.connection_for_write() as connection:
         connection.ensure_connection(max_retries=0)
-        app.send_task(TASK, (job, attempt), queue=lane, connection=connection)
+        app.send_task(TASK, (job, attempt), queue=queue, connection=connection)

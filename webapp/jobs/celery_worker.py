@@ -1,4 +1,4 @@
-"""A Celery worker for one lane. The supervisor runs this module with a lane, a process count and its office."""
+"""A Celery worker for one queue. The supervisor runs this module with a queue, a process count and its folder."""
 
 import contextlib
 import os
@@ -9,8 +9,8 @@ import warnings
 from pathlib import Path
 
 
-def main(lane: str, processes: str, office: str) -> None:
-    """Serve the lane until the supervisor ends."""
+def main(queue: str, processes: str, supervisor_folder: str) -> None:
+    """Serve the queue until the supervisor ends."""
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     from celery.exceptions import SecurityWarning
 
@@ -19,12 +19,12 @@ def main(lane: str, processes: str, office: str) -> None:
     warnings.simplefilter("ignore", SecurityWarning)  # its advice against root names an option that is not ours
     broker.app.set_current()
     # A spawned pool process inherits nothing but this configuration.
-    broker.app.conf.update(include=[pool_process.__name__], lane=lane, office=office)
+    broker.app.conf.update(include=[pool_process.__name__], queue=queue, supervisor_folder=supervisor_folder)
     pool_process.prepare()
-    if lane == broker.TRAINING:
-        Path(office, "ready").touch()
+    if queue == broker.TRAINING:
+        Path(supervisor_folder, "ready").touch()
     broker.app.Worker(
-        queues=[lane],
+        queues=[queue],
         concurrency=int(processes),
         pool="webapp.jobs.pool:Prefork",
         quiet=True,

@@ -29,7 +29,8 @@ class _ProcessLock:
 class _SturdyPool(Pool):  # type: ignore[misc]
     def _setup_queues(self) -> None:
         super()._setup_queues()
-        self._inqueue._rlock, self._outqueue._wlock = _ProcessLock(), _ProcessLock()
+        self._inqueue._rlock = _ProcessLock()
+        self._outqueue._wlock = _ProcessLock()
 
 
 class Prefork(TaskPool):  # type: ignore[misc]

@@ -14,13 +14,13 @@ from webapp.jobs import broker
 
 @cache
 def prepare() -> None:
-    """Load all that the lane's jobs use, so that none waits for an import or the compiler."""
+    """Load all that the queue's jobs use, so that none waits for an import or the compiler."""
     django.setup()
-    tempfile.tempdir = current_app.conf["office"]  # the system's own may be held in memory
+    tempfile.tempdir = current_app.conf["supervisor_folder"]  # the system's own may be held in memory
     import_module("webapp.jobs.work")
-    if current_app.conf["lane"] == broker.TRAINING:
+    if current_app.conf["queue"] == broker.TRAINING:
         import_module("sklearn.metrics")
-        import_module("solvers.warm_up").warm_up()
+        import_module("solvers.algorithms.warm_up").warm_up()
 
 
 @shared_task(name=broker.TASK)
@@ -28,7 +28,7 @@ def perform(job: str, attempt: int) -> None:
     """Do one attempt at a job."""
     from webapp.jobs.work import work  # its models need Django to be set up
 
-    work(Path(current_app.conf["office"]), job, attempt)
+    work(Path(current_app.conf["supervisor_folder"]), job, attempt)
 
 
 @signals.worker_process_init.connect

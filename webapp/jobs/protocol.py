@@ -17,16 +17,16 @@ log = logging.getLogger(__name__)
 JobId = UUID | str
 
 
-def in_lane(lane: str) -> Q:
-    return Q(kind="dataset") if lane == broker.READING else ~Q(kind="dataset")
+def in_queue(queue: str) -> Q:
+    return Q(kind="dataset") if queue == broker.READING else ~Q(kind="dataset")
 
 
-def dispatch(owner: int, lane: str) -> None:
+def dispatch(owner: int, queue: str) -> None:
     """Publish the owner's oldest waiting job, unless one of theirs is already with the broker.
 
     With one message a user in each queue, and the next sent as that is claimed, users take turns.
     """
-    waiting = Job.objects.filter(in_lane(lane), owner=owner, status=Status.QUEUED)
+    waiting = Job.objects.filter(in_queue(queue), owner=owner, status=Status.QUEUED)
     if waiting.filter(published__isnull=False).exists():
         return
     unfinished_parts = Job.objects.filter(parent=OuterRef("pk"), status__in=ACTIVE)
@@ -34,7 +34,7 @@ def dispatch(owner: int, lane: str) -> None:
     if job is None or not (this := waiting.filter(pk=job.pk, attempt=job.attempt)).update(published=timezone.now()):
         return
     try:
-        broker.publish(str(job.pk), job.attempt, lane)
+        broker.publish(str(job.pk), job.attempt, queue)
     except Exception as error:
         log.warning("job %s: the broker is out of reach (%s); the sweep will try again", job.pk, error)
         this.update(published=None)
@@ -42,7 +42,7 @@ def dispatch(owner: int, lane: str) -> None:
 
 def submit(job: Job) -> None:
     """Have a queued job picked up, once the transaction that made it commits."""
-    transaction.on_commit(lambda: dispatch(job.owner_id, broker.lane_of(job.kind)), robust=True)
+    transaction.on_commit(lambda: dispatch(job.owner_id, broker.queue_of(job.kind)), robust=True)
 
 
 def claim(job: JobId, attempt: int) -> bool:
@@ -60,9 +60,8 @@ def beat(job: JobId, attempt: int, **progress: Any) -> bool:
 
 
 def succeed(job: JobId, attempt: int, **fields: Any) -> bool:
-    return bool(
-        running(job, attempt).update(**{"status": Status.SUCCEEDED, "progress": 1, "stage": "", "live": None} | fields)
-    )
+    """False means that this attempt is no longer wanted."""
+    return bool(running(job, attempt).update(status=Status.SUCCEEDED, progress=1, stage="", live=None, **fields))
 
 
 def fail(job: JobId, attempt: int, code: str, message: str, fields: dict[str, list[str]] | None = None) -> None:

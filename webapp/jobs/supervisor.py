@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import logging
+import math
 import os
 import secrets
 import shutil
@@ -24,10 +25,11 @@ from django.utils import timezone
 import webapp
 from solvers.native.threads import CORES
 from webapp.jobs import broker, protocol, sweep
-from webapp.jobs.desk import Desk
 from webapp.jobs.watchdog import Watchdog
+from webapp.jobs.workspace import Workspace
 from webapp.models import Worker
 
+ANNOUNCE_SECONDS = 5
 DEFAULT_PROCESSES = max(2, min(4, CORES))
 log = logging.getLogger(__name__)
 
@@ -37,28 +39,32 @@ class Supervisor:
 
     def __init__(self, processes: int) -> None:
         key = secrets.token_hex(4)
-        self.name, self.office = f"{socket.gethostname()[:150]} {key}", settings.SCRATCH / f"office_{key}"
+        self.name = f"{socket.gethostname()[:150]} {key}"
+        self.folder = settings.SCRATCH / f"supervisor_{key}"
         self.sizes = {broker.TRAINING: processes, broker.READING: sweep.READERS} if processes else {}
         self.workers: dict[str, subprocess.Popen[bytes]] = {}
-        self.stopping, self._announced = threading.Event(), (-1e9, False)
+        self.stopping = threading.Event()
+        self._announced_at = -math.inf
+        self._announced_ready = False
 
     def __enter__(self) -> Self:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self.stopping.set())
-        draft = self.office.with_name(f"new_{self.office.name}")
+        draft = self.folder.with_name(sweep.NOT_YET_LOCKED + self.folder.name)
         draft.mkdir()
         self._lock = (draft / "lock").open("w")  # held while this process lives, to show that it does
         fcntl.flock(self._lock, fcntl.LOCK_EX)
-        draft.rename(self.office)
+        draft.rename(self.folder)
         self._keep_workers_alive()
         self._announce()
-        for chore in (
-            (Watchdog(self.office).patrol, 0.25),
-            (self._announce, 0.5),
-            (self._sweep, 2),
-            (sweep.leftovers, 1800),
-        ):
-            threading.Thread(target=self._repeat, args=chore, daemon=True).start()
+        seconds_between = {
+            Watchdog(self.folder).patrol: 0.25,
+            self._announce: 0.5,
+            self._sweep: 2,
+            sweep.leftovers: 1800,
+        }
+        for chore, seconds in seconds_between.items():
+            threading.Thread(target=self._repeat, args=(chore, seconds), daemon=True).start()
         return self
 
     def wait(self) -> None:
@@ -80,25 +86,27 @@ class Supervisor:
             self.stopping.wait(seconds)
 
     def _sweep(self) -> None:
-        sweep.dead_offices()
+        sweep.dead_supervisors()
         sweep.jobs()
 
     def _announce(self) -> None:
-        ready, (last, was_ready) = (self.office / "ready").exists(), self._announced
-        if self.sizes and (ready != was_ready or time.monotonic() - last > 5):
+        ready = (self.folder / "ready").exists()
+        due = ready != self._announced_ready or time.monotonic() - self._announced_at > ANNOUNCE_SECONDS
+        if self.sizes and due:
             state = {"processes": self.sizes[broker.TRAINING], "ready": ready, "seen": timezone.now()}
             Worker.objects.update_or_create(state, name=self.name)
-            self._announced = time.monotonic(), ready
+            self._announced_at = time.monotonic()
+            self._announced_ready = ready
 
     def _keep_workers_alive(self) -> None:
-        for lane, size in self.sizes.items():
-            if worker := self.workers.get(lane):
+        for queue, size in self.sizes.items():
+            if worker := self.workers.get(queue):
                 if worker.poll() is None:
                     continue
-                log.warning("The %s worker ended with status %s, and is started again", lane, worker.returncode)
+                log.warning("The %s worker ended with status %s, and is started again", queue, worker.returncode)
                 _end(worker)
-            self.workers[lane] = subprocess.Popen(
-                [sys.executable, "-m", "webapp.jobs.celery_worker", lane, str(size), str(self.office)],
+            self.workers[queue] = subprocess.Popen(
+                [sys.executable, "-m", "webapp.jobs.celery_worker", queue, str(size), str(self.folder)],
                 cwd=Path(webapp.__file__).parent.parent,
                 env=os.environ | {"MARGINLAB_HOME": str(settings.HOME), "DJANGO_SETTINGS_MODULE": "webapp.settings"},
                 stdin=subprocess.PIPE,
@@ -111,10 +119,10 @@ class Supervisor:
         for worker in self.workers.values():
             _end(worker)
         with contextlib.suppress(DatabaseError):
-            for desk in Desk.all_in(self.office):
-                protocol.requeue(desk.job, desk.attempt)
+            for workspace in Workspace.all_in(self.folder):
+                protocol.requeue(workspace.job, workspace.attempt)
             Worker.objects.filter(name=self.name).delete()
-        shutil.rmtree(self.office, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def _end(worker: subprocess.Popen[bytes]) -> None:

@@ -13,44 +13,48 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from webapp import files
 from webapp.jobs import broker, protocol
-from webapp.jobs.desk import Desk
+from webapp.jobs.workspace import Workspace
 from webapp.models import Invitation, Job, Secret, Status, Worker
+from webapp.storage import files
 
 log = logging.getLogger(__name__)
 
 READERS = 2
+NOT_YET_LOCKED = "new_"
+"""Begins the name of a supervisor's folder until it holds the lock."""
 STALE = timedelta(seconds=15)
 UNCLAIMED = timedelta(seconds=4)
 ABANDONED = timedelta(hours=1)
 
 
 def jobs() -> None:
+    """Queue again the jobs that fell silent, and publish again those whose message was lost."""
     now = timezone.now()
-    for job, attempt in Job.objects.filter(status=Status.RUNNING, heartbeat__lt=now - STALE).values_list(
-        "pk", "attempt"
-    ):
+    silent = Job.objects.filter(status=Status.RUNNING, heartbeat__lt=now - STALE)
+    for job, attempt in silent.values_list("pk", "attempt"):
         protocol.lose(job, attempt, "fell silent")
     queued = Job.objects.filter(status=Status.QUEUED)
     if not queued.exists():
         return
     workers = list(Worker.alive())
-    capacity = {broker.READING: READERS * len(workers), broker.TRAINING: sum(w.processes for w in workers if w.ready)}
-    for lane in broker.LANES:
-        waiting, busy = (
-            queued.filter(protocol.in_lane(lane)),
-            Job.objects.filter(protocol.in_lane(lane), status=Status.RUNNING),
-        )
-        if busy.count() < capacity[lane]:  # a message that an idle worker has not taken is lost
+    capacity = {
+        broker.READING: READERS * len(workers),
+        broker.TRAINING: sum(worker.processes for worker in workers if worker.ready),
+    }
+    for queue in broker.QUEUES:
+        waiting = queued.filter(protocol.in_queue(queue))
+        busy = Job.objects.filter(protocol.in_queue(queue), status=Status.RUNNING)
+        if busy.count() < capacity[queue]:  # a message that an idle worker has not taken is lost
             waiting.filter(published__lt=now - UNCLAIMED).update(published=None)
         for owner in set(waiting.values_list("owner", flat=True)):
-            protocol.dispatch(owner, lane)
+            protocol.dispatch(owner, queue)
 
 
 def leftovers() -> None:
     """Delete files that no row names, scratch files of dead processes, and expired rows."""
-    now, stored = timezone.now(), files.folders("jobs")
+    now = timezone.now()
+    stored = files.folders("jobs")
     known = set(map(str, Job.objects.values_list("pk", flat=True)))
     for name in stored if _storage_is_ours(set(stored) <= known) else []:
         folder = f"jobs/{name}"
@@ -70,7 +74,8 @@ def leftovers() -> None:
 
 def _storage_is_ours(all_known: bool) -> bool:
     """To a process given the wrong database, every file would look like a leftover."""
-    mark, marks = f"owner/{hashlib.sha256(Secret.shared().encode()).hexdigest()[:16]}", list(files.walk("owner"))
+    mark = f"owner/{hashlib.sha256(Secret.shared().encode()).hexdigest()[:16]}"
+    marks = list(files.walk("owner"))
     if not marks and all_known:
         marks.append(default_storage.save(mark, ContentFile(b"")))
     if marks and mark not in marks:
@@ -78,15 +83,18 @@ def _storage_is_ours(all_known: bool) -> bool:
     return mark in marks
 
 
-def dead_offices() -> None:
+def dead_supervisors() -> None:
     """Recover at once the jobs of a supervisor that died on this machine, without waiting for them to go stale."""
-    for office in settings.SCRATCH.glob("office_*"):
-        with (office / "lock").open("a") as lock:
+    for path in settings.SCRATCH.glob("*/lock"):
+        folder = path.parent
+        if folder.name.startswith(NOT_YET_LOCKED):
+            continue
+        with path.open("a") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 continue
-            for desk in Desk.all_in(office):
-                protocol.lose(desk.job, desk.attempt, "was cut off")
-            Worker.objects.filter(name__endswith=office.name.removeprefix("office_")).delete()
-            shutil.rmtree(office, ignore_errors=True)
+            for workspace in Workspace.all_in(folder):
+                protocol.lose(workspace.job, workspace.attempt, "was cut off")
+            Worker.objects.filter(name__endswith=folder.name.rpartition("_")[2]).delete()
+            shutil.rmtree(folder, ignore_errors=True)

@@ -8,9 +8,10 @@ from pathlib import Path
 import psutil
 from django.conf import settings
 
-from webapp import files, limits
+from webapp import limits
 from webapp.jobs import protocol
-from webapp.jobs.desk import Desk
+from webapp.jobs.workspace import Workspace
+from webapp.storage import files
 
 HEARTBEAT_SECONDS = 3
 GRACE_SECONDS = 0.7  # for a cancelled job to stop by itself
@@ -18,49 +19,54 @@ log = logging.getLogger(__name__)
 
 
 class Watchdog:
-    def __init__(self, office: Path) -> None:
-        self.office = office
-        self._beaten: dict[Desk, float] = {}
-        self._unwanted: dict[Desk, float] = {}
+    def __init__(self, supervisor_folder: Path) -> None:
+        self.supervisor_folder = supervisor_folder
+        self._beaten: dict[Workspace, float] = {}
+        self._unwanted: dict[Workspace, float] = {}
 
     def patrol(self) -> None:
-        desks = Desk.all_in(self.office)
-        self._beaten = {desk: self._beaten.get(desk, time.monotonic()) for desk in desks}
-        self._unwanted = {desk: since for desk, since in self._unwanted.items() if desk in desks}
-        for desk in desks:
-            self._inspect(desk)
+        workspaces = Workspace.all_in(self.supervisor_folder)
+        self._beaten = {workspace: self._beaten.get(workspace, time.monotonic()) for workspace in workspaces}
+        self._unwanted = {workspace: since for workspace, since in self._unwanted.items() if workspace in workspaces}
+        for workspace in workspaces:
+            self._inspect(workspace)
 
-    def _inspect(self, desk: Desk) -> None:
-        memory, now = _private_memory(desk.pid), time.monotonic()
+    def _inspect(self, workspace: Workspace) -> None:
+        memory = _private_memory(workspace.pid)
+        now = time.monotonic()
         if memory is None:
-            protocol.lose(desk.job, desk.attempt, "crashed")
-            self._dismiss(desk)
+            protocol.lose(workspace.job, workspace.attempt, "crashed")
+            self._dismiss(workspace)
         elif memory > settings.MAX_JOB_MEMORY_BYTES:
             limit = f"{settings.MAX_JOB_MEMORY_BYTES // limits.MB:,} MB"
-            self._stop(desk, "out_of_memory", f"The job needed over {limit} of memory. Use fewer rows or features.")
-        elif desk.overdue():
-            self._stop(desk, "timed_out", "The job ran far past its time limit without stopping. Try another solver.")
-        elif not protocol.running(desk.job, desk.attempt).exists():
-            if now - self._unwanted.setdefault(desk, now) > GRACE_SECONDS:
-                log.info("job %s: no longer wanted, so its process is ended", desk.job)
-                self._dismiss(desk)
-        elif now - self._beaten[desk] > HEARTBEAT_SECONDS:
-            protocol.beat(desk.job, desk.attempt)
-            self._beaten[desk] = now
+            self._stop(
+                workspace, "out_of_memory", f"The job needed over {limit} of memory. Use fewer rows or features."
+            )
+        elif workspace.overdue():
+            self._stop(
+                workspace, "timed_out", "The job ran far past its time limit without stopping. Try another solver."
+            )
+        elif not protocol.running(workspace.job, workspace.attempt).exists():
+            if now - self._unwanted.setdefault(workspace, now) > GRACE_SECONDS:
+                log.info("job %s: no longer wanted, so its process is ended", workspace.job)
+                self._dismiss(workspace)
+        elif now - self._beaten[workspace] > HEARTBEAT_SECONDS:
+            protocol.beat(workspace.job, workspace.attempt)
+            self._beaten[workspace] = now
 
-    def _stop(self, desk: Desk, code: str, message: str) -> None:
-        protocol.fail(desk.job, desk.attempt, code, message)
-        self._dismiss(desk)
+    def _stop(self, workspace: Workspace, code: str, message: str) -> None:
+        protocol.fail(workspace.job, workspace.attempt, code, message)
+        self._dismiss(workspace)
 
-    def _dismiss(self, desk: Desk) -> None:
+    def _dismiss(self, workspace: Workspace) -> None:
         """Celery replaces the process."""
-        if desk.folder.exists():
+        if workspace.folder.exists():
             with contextlib.suppress(psutil.NoSuchProcess):
-                if (process := psutil.Process(desk.pid)) in psutil.Process().children(recursive=True):
+                if (process := psutil.Process(workspace.pid)) in psutil.Process().children(recursive=True):
                     process.kill()
-            desk.clear()
-            if not protocol.has_succeeded(desk.job, desk.attempt):
-                files.remove(f"jobs/{desk.job}/{desk.attempt}")
+            workspace.clear()
+            if not protocol.has_succeeded(workspace.job, workspace.attempt):
+                files.remove(f"jobs/{workspace.job}/{workspace.attempt}")
 
 
 def _private_memory(pid: int) -> int | None:

@@ -4,7 +4,7 @@ from django.db import models
 
 from webapp.models.fields import JSONText
 from webapp.models.job import Job
-from webapp.tables.columns import Column
+from webapp.tables.columns.column import Column
 from webapp.tables.options import LIBSVM, ReadOptions
 from webapp.tables.reader import Assumed
 
@@ -44,10 +44,10 @@ class Dataset(Job):
     @property
     def has_rows(self) -> bool:
         """Whether it can be a test or prediction file, whose types come from the model."""
+        if self.succeeded:
+            return True
         faults = (self.error or {}).get("fields", {})
-        return self.succeeded or (
-            bool(faults) and all(name == "decimal" or name.startswith("types.") for name in faults)
-        )
+        return bool(faults) and all(name == "decimal" or name.startswith("types.") for name in faults)
 
     @property
     def names_its_columns(self) -> bool:
@@ -57,14 +57,14 @@ class Dataset(Job):
     @property
     def options_as_read(self) -> ReadOptions:
         """With what was guessed filled in, so that another reading finds the rows and names that its page shows."""
-        guessed = (
-            Assumed.model_validate(self.assumed).model_dump(exclude={"format", "decimal"}) if self.succeeded else {}
-        )
+        if not self.succeeded:
+            return ReadOptions(**self.options)
+        guessed = Assumed.model_validate(self.assumed).model_dump(exclude={"format", "decimal"})
         return ReadOptions(**guessed | self.options)
 
     @property
     def stored_files(self) -> list[str]:
-        return [self.upload_path] + [self.table_path] * self.succeeded
+        return [self.upload_path, self.table_path] if self.succeeded else [self.upload_path]
 
     @cached_property
     def described(self) -> list[Column]:

@@ -1,5 +1,5 @@
 import uuid
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -18,6 +18,11 @@ class Owned(models.Model):
 
     class Meta:
         abstract = True
+
+    @classmethod
+    def light_rows(cls) -> "models.QuerySet[Self]":
+        """Every row, without any column that is too large to fetch until it is needed."""
+        return cls._default_manager.all()
 
     def __str__(self) -> str:
         return self.name

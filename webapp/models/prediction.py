@@ -20,7 +20,7 @@ class Prediction(Job):
 
     @property
     def stored_files(self) -> list[str]:
-        return [self.csv_path] * self.succeeded
+        return [self.csv_path] if self.succeeded else []
 
     @property
     def csv_path(self) -> str:

@@ -40,7 +40,7 @@ class Run(Training, Shareable):
 
     @property
     def stored_files(self) -> list[str]:
-        return [self.model_path, self.evidence_path] * self.succeeded
+        return [self.model_path, self.evidence_path] if self.succeeded else []
 
     @property
     def score(self) -> dict[str, Any] | None:

@@ -1,12 +1,16 @@
+"""A search, and its folds."""
+
 from functools import cached_property
-from typing import Any
 
 from django.db import models
 
 from webapp.models.fields import JSONText
 from webapp.models.job import Job, Status
 from webapp.models.run import Run, Training
-from webapp.training import search
+from webapp.tuning.scores import FoldScores, Grid, GridPoint, summarise
+
+FOLDS = "parts__fold"
+"""What to prefetch for `Search.folds`."""
 
 
 class Search(Training):
@@ -15,11 +19,13 @@ class Search(Training):
     plural = "searches"
 
     best = JSONText(null=True)
+    """A `GridPoint`."""
     refit = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="searches")
 
     @cached_property
-    def folds(self) -> list[Job]:
-        return sorted(self.parts.all(), key=lambda fold: fold.created)
+    def folds(self) -> list["Fold"]:
+        models.prefetch_related_objects([self], FOLDS)
+        return sorted((part.fold for part in self.parts.all()), key=lambda fold: fold.number)
 
     @property
     def shown_status(self) -> str:
@@ -30,20 +36,29 @@ class Search(Training):
     def shown_progress(self) -> float:
         return sum(fold.progress for fold in self.folds) / len(self.folds) if self.active else self.progress
 
-    @property
-    def grid(self) -> dict[str, list[Any]] | None:
-        """The user's, or the solver's own once a fold has fitted it to the data."""
-        found: dict[str, list[Any]] | None = self.settings["grid"]
-        return next((fold.live["grid"] for fold in self.folds if fold.live), found)
+    @cached_property
+    def fold_scores(self) -> list[FoldScores]:
+        """Of the folds that have begun, as far as they have got."""
+        found = (fold.result or fold.live for fold in self.folds)
+        return [FoldScores.model_validate(each) for each in found if each]
 
     @property
-    def scores(self) -> list[dict[str, Any]]:
-        return (
-            [] if self.grid is None else search.summarise(self.grid, [f.live["scores"] for f in self.folds if f.live])
-        )
+    def grid(self) -> Grid | None:
+        """The user's, or the solver's own once a fold has fitted it to the data."""
+        given: Grid | None = self.settings["grid"]
+        return self.fold_scores[0].grid if self.fold_scores else given
+
+    @property
+    def scores(self) -> list[GridPoint]:
+        """So far."""
+        return [] if self.grid is None else summarise(self.grid, self.fold_scores)
 
 
 class Fold(Job):
+    """Scores every point of its search's grid on one fold."""
+
     plural = "folds"
 
     number = models.PositiveSmallIntegerField()
+    result = JSONText(null=True)
+    """Its `FoldScores`, once it has succeeded."""

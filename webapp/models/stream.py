@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 
 from webapp.models.fields import JSONText
@@ -18,6 +20,10 @@ class Stream(Owned, Shareable):
     mistakes = models.BigIntegerField(default=0)
     updates = models.BigIntegerField(default=0)
     stored_bytes = models.BigIntegerField(default=0)
+
+    @classmethod
+    def light_rows(cls) -> "models.QuerySet[Self]":
+        return super().light_rows().defer("model")
 
     @property
     def accuracy(self) -> float | None:

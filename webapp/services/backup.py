@@ -19,7 +19,8 @@ from django.db.migrations.executor import MigrationExecutor
 from webapp.errors import UserError, WrongState, require_format
 from webapp.models import Dataset, Job, Prediction, Run, Secret, Status, Worker
 
-FORMAT, TRIES = 1, 3
+FORMAT = 1
+TRIES = 3
 Table = type[models.Model]
 
 
@@ -95,7 +96,8 @@ def restore(path: Path) -> None:
 def _restore(archive: zipfile.ZipFile) -> None:
     manifest = json.loads(archive.read("manifest.json"))
     require_format("backup", manifest["format"], FORMAT)
-    executor, schema = MigrationExecutor(connection), ("webapp", manifest["schema"])
+    executor = MigrationExecutor(connection)
+    schema = ("webapp", manifest["schema"])
     if schema not in executor.loader.graph.nodes:
         raise WrongState(f"This backup has the schema {schema[1]}, from a newer Marginlab. Upgrade to restore it.")
     targets = [schema, *executor.loader.graph.leaf_nodes("auth")]

@@ -11,11 +11,13 @@ from pydantic import Field
 from solvers import registry
 from webapp import limits
 from webapp.errors import NotFound, UserError, validated
-from webapp.figures import overlays
+from webapp.figures import boundary, overlays
 from webapp.figures.style import Figure
 from webapp.models import Comparison, Dataset, Run
-from webapp.services import access, results, runs
-from webapp.training.settings import Name, Request
+from webapp.schemas.base import LONGEST_NAME, Name, Request
+from webapp.schemas.runs import RunRequest
+from webapp.services import jobs, loading, permissions, runs
+from webapp.services.permissions import Action, Visitor
 
 NOT_COMPARED = {"parameters", "solver", "dataset", "test_dataset"}
 
@@ -27,7 +29,7 @@ class ComparisonRequest(Request):
 
 def create(user: User, values: Any) -> Comparison:
     request = validated(ComparisonRequest, values)
-    chosen = [access.owned(Run, user, key, "runs") for key in dict.fromkeys(request.runs)]
+    chosen = [permissions.find(user, Action.TRAIN, Run, key, "runs") for key in dict.fromkeys(request.runs)]
     if len(chosen) < 2:
         raise UserError("Choose at least two different runs.", field="runs")
     return _save(user, request.name.strip() or f"Comparison of {len(chosen)} runs", chosen, [])
@@ -35,7 +37,7 @@ def create(user: User, values: Any) -> Comparison:
 
 @transaction.atomic
 def _save(user: User, name: str, chosen: list[Run], notes: list[str]) -> Comparison:
-    comparison = Comparison.objects.create(owner=user, name=name[:200], notes=notes)
+    comparison = Comparison.objects.create(owner=user, name=name[:LONGEST_NAME], notes=notes)
     comparison.runs.set(chosen)
     return comparison
 
@@ -43,13 +45,14 @@ def _save(user: User, name: str, chosen: list[Run], notes: list[str]) -> Compari
 @transaction.atomic
 def try_all(user: User, values: Any, kind: str = "", common: dict[str, Any] | None = None) -> Comparison:
     """Every solver that suits the problem, on one split, at its defaults but for any `common` parameters it has."""
-    request = validated(runs.RunRequest, values)
-    rows = access.finished(access.owned(Dataset, user, request.dataset, "dataset")).rows or 0
+    request = validated(RunRequest, values)
+    rows = jobs.finished(permissions.find(user, Action.TRAIN, Dataset, request.dataset, "dataset")).rows or 0
     started = []
-    missing = [name for name in registry.BUILT_IN if name not in registry.names() and kind != "online"]
-    left_out = [
-        f"{name} was left out, as it is not installed. The Solvers page says how to get it." for name in missing
-    ]
+    left_out = []
+    if kind != "online":
+        for name in registry.BUILT_IN:
+            if name not in registry.names():
+                left_out.append(f"{name} was left out, as it is not installed. The Solvers page says how to get it.")
     for name, solver in registry.discover().available.items():
         if kind and solver.kind != kind:
             continue
@@ -70,10 +73,13 @@ def try_all(user: User, values: Any, kind: str = "", common: dict[str, Any] | No
 
 
 def leaderboard(comparison: Comparison) -> list[Run]:
-    return sorted(
-        comparison.runs.all(),
-        key=lambda run: (not run.succeeded, run.accuracy is None, -(run.score or {}).get("accuracy", 0), run.created),
-    )
+    """The most accurate first; then those with no test rows, and last the unfinished."""
+
+    def place(run: Run) -> tuple[Any, ...]:
+        accuracy = run.score["accuracy"] if run.score else 0
+        return not run.succeeded, run.accuracy is None, -accuracy, run.created
+
+    return sorted(comparison.runs.all(), key=place)
 
 
 def labels(ranked: list[Run]) -> list[str]:
@@ -84,13 +90,16 @@ def labels(ranked: list[Run]) -> list[str]:
 
 def differences(ranked: list[Run]) -> list[dict[str, Any]]:
     """For each run, those of its settings that another run has set otherwise."""
-    settings = [{k: v for k, v in run.settings.items() if k not in NOT_COMPARED} for run in ranked]
+    settings = [{name: value for name, value in run.settings.items() if name not in NOT_COMPARED} for run in ranked]
     shown = []
     for run, own in zip(ranked, settings, strict=True):
-        peers = [other.settings["parameters"] for other in ranked if other.solver == run.solver]
-        parameters = {k: v for k, v in run.settings["parameters"].items() if any(peer.get(k) != v for peer in peers)}
-        shown.append(parameters | {k: v for k, v in own.items() if any(other.get(k) != v for other in settings)})
+        same_solver = [other.settings["parameters"] for other in ranked if other.solver == run.solver]
+        shown.append(_differing(run.settings["parameters"], same_solver) | _differing(own, settings))
     return shown
+
+
+def _differing(own: dict[str, Any], others: list[dict[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in own.items() if any(other.get(name) != value for other in others)}
 
 
 def tested_apart(ranked: list[Run]) -> list[Run]:
@@ -108,11 +117,13 @@ def figure_names(ranked: list[Run]) -> list[str]:
     return [name for name in overlays.KINDS if applies[name]] + [f"boundary-{run.pk}" for run in done]
 
 
-def figure(comparison: Comparison, name: str) -> Figure:
+def figure(visitor: Visitor, comparison: Comparison, name: str) -> Figure:
+    """Whoever may view a comparison sees these, whether or not its runs are shared."""
+    permissions.require(visitor, Action.VIEW, comparison)
     ranked = leaderboard(comparison)
     if name not in figure_names(ranked):
         raise NotFound("This comparison has no such figure.")
     if name in overlays.KINDS:
         named = zip(labels(ranked), ranked, strict=True)
-        return overlays.KINDS[name]([(label, results.subject(run)) for label, run in named if run.succeeded])
-    return results.figure(next(run for run in ranked if name == f"boundary-{run.pk}"), "boundary")
+        return overlays.KINDS[name]([(label, loading.plot_data(run)) for label, run in named if run.succeeded])
+    return boundary.draw(loading.plot_data(next(run for run in ranked if name == f"boundary-{run.pk}")))

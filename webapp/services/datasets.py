@@ -8,12 +8,16 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from webapp import files, limits
+from webapp import limits
 from webapp.errors import TooLarge, UserError, WrongState, quoted, validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Job
 from webapp.models.job import ACTIVE
-from webapp.services import access, deletion
+from webapp.schemas.base import LONGEST_NAME
+from webapp.services import deletion, jobs, permissions, quotas
+from webapp.services.labels import Labels
+from webapp.services.permissions import Action
+from webapp.storage import files
 from webapp.tables.options import ReadOptions
 
 OF_CELLS = dict.fromkeys(("types", "missing_in"))
@@ -28,13 +32,13 @@ def too_large() -> TooLarge:
 def upload(user: User, file: "File[Any] | None", values: dict[str, Any]) -> Dataset:
     if file is None:
         raise UserError("Attach a table, in the field called file.", field="file")
-    labels = validated(access.Labels, {"name": values.get("name") or (file.name or "dataset")[:200]})
+    labels = validated(Labels, {"name": values.get("name") or (file.name or "dataset")[:LONGEST_NAME]})
     options = validated(ReadOptions, {name: value for name, value in values.items() if name != "name"})
     if not file.size:
         raise UserError("The file is empty. Upload a table with one row for each example.", field="file")
     if file.size > settings.MAX_UPLOAD_BYTES:
         raise too_large()
-    access.check_room(user, more_bytes=file.size)
+    quotas.check_room(user, more_bytes=file.size)
     dataset = Dataset(owner=user, name=labels.name or "", upload_bytes=file.size, stored_bytes=file.size)
     dataset.options = options.model_dump(mode="json", exclude_defaults=True)
     try:
@@ -47,20 +51,16 @@ def upload(user: User, file: "File[Any] | None", values: dict[str, Any]) -> Data
     return dataset
 
 
-def reread(dataset: Dataset, changes: Any) -> Dataset:
+def reread(user: User, dataset: Dataset, changes: Any) -> Dataset:
     """`changes` go on top of the options given before; null puts one back to its default."""
-    merged = dataset.options | changes if isinstance(changes, dict) else changes
-    if isinstance(merged, dict):
-        merged = {
-            name: value for name, value in merged.items() if value is not None or name not in ReadOptions.model_fields
-        }
-    options = validated(ReadOptions, merged).model_dump(mode="json", exclude_defaults=True)
-    access.check_room(dataset.owner)
+    permissions.require(user, Action.EDIT, dataset)
+    options = validated(ReadOptions, _merged(dataset.options, changes)).model_dump(mode="json", exclude_defaults=True)
+    quotas.check_room(dataset.owner)
     same_rows = options | OF_CELLS == dataset.options | OF_CELLS
     revision = dataset.revision if same_rows else dataset.revision + 1
     earlier = f"{dataset.folder}/{dataset.attempt}"
     with transaction.atomic():
-        if any(jobs.filter(status__in=ACTIVE).exists() for jobs in deletion.dependents(dataset).all()):
+        if any(each.filter(status__in=ACTIVE).exists() for each in deletion.dependents(dataset).all()):
             raise WrongState("A job is using this dataset. Wait for it or cancel it, then change how the file is read.")
         blank: dict[str, Any] = {"error": None, "notes": [], "losses": 0, "stored_bytes": dataset.upload_bytes}
         Job.objects.filter(pk=dataset.pk).update(**protocol.fresh_attempt(), **blank)
@@ -79,10 +79,18 @@ def reread(dataset: Dataset, changes: Any) -> Dataset:
     return Dataset.objects.get(pk=dataset.pk)
 
 
+def _merged(options: dict[str, Any], changes: Any) -> Any:
+    """What is not an object, or not an option, is left for validation to refuse."""
+    if not isinstance(changes, dict):
+        return changes
+    reset = {name for name, value in changes.items() if value is None and name in ReadOptions.model_fields}
+    return {name: value for name, value in (options | changes).items() if name not in reset}
+
+
 def with_rows(dataset: Dataset) -> Dataset:
     """The dataset, if it can be a test or prediction file."""
     if dataset.has_rows:
         return dataset
     if dataset.error:
         raise WrongState(f"{quoted(dataset.name)} could not be read. {dataset.error['message']}")
-    return access.finished(dataset)
+    return jobs.finished(dataset)

@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from pydantic import Field
 
-from webapp import files
 from webapp.errors import validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Job, Owned, Prediction, Run, Search
-from webapp.training.settings import Request
+from webapp.schemas.base import Request
+from webapp.services import permissions
+from webapp.services.permissions import Action
+from webapp.storage import files
 
 
 class Choices(Request):
@@ -43,8 +46,9 @@ def dependents(dataset: Dataset) -> Dependents:
     )
 
 
-def delete(item: Owned, values: Any = None) -> None:
+def delete(user: User, item: Owned, values: Any = None) -> None:
     """Delete an item with its files. For a dataset, `values` are `Choices`, and work in progress on it is cancelled."""
+    permissions.require(user, Action.DELETE, item)
     doomed = [item]
     with transaction.atomic():
         if isinstance(item, Dataset):

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections import Counter
 from typing import Any
 from uuid import UUID
 
@@ -14,12 +13,15 @@ from pydantic import BaseModel, Field, SkipValidation
 
 from webapp import limits
 from webapp.errors import validated
+from webapp.features.base import Feature
+from webapp.features.remarks import Remarks
 from webapp.jobs import protocol
 from webapp.models import Dataset, Prediction, Run
-from webapp.services import access, datasets, results
-from webapp.tables import encoding, rows
-from webapp.training.predictor import Predictor
-from webapp.training.settings import Request
+from webapp.predicting.predictor import Predictor
+from webapp.schemas.base import LONGEST_NAME, Request
+from webapp.services import datasets, jobs, loading, permissions, quotas
+from webapp.services.permissions import Action
+from webapp.tables import rows
 
 CHARSETS = {
     "cp932": "shift_jis",
@@ -31,49 +33,59 @@ CHARSETS = {
 
 
 class Rows(Request):
+    """Rows to predict or to learn."""
+
     rows: SkipValidation[list[dict[str, float | str | bool | None]]] = Field(
         description="One object a row, by column name.",
         json_schema_extra={"minItems": 1, "maxItems": limits.REQUEST_ROWS},
     )
 
 
-class Answer(BaseModel):
-    labels: list[str]
-    scores: list[float] | list[list[float]] = Field(
-        description="Above 0 means the positive class; with more than two classes, one score for each of `classes`."
-    )
-    classes: list[str]
-    confidence: list[float] | None = Field(description="From a model with Gaussian weights, its belief in each label.")
-    notes: list[str]
-
-
 class PredictionRequest(Request):
+    """A file to predict."""
+
     run: UUID
     dataset: UUID
 
 
-def answer(predictor: Predictor, values: Any) -> Answer:
-    encoder, remarks = predictor.manifest.encoder, Counter[tuple[str, str]]()
+def predict(user: User, run: Run, values: Any) -> BaseModel:
+    """The answer for some `Rows`, at once."""
+    permissions.require(user, Action.PREDICT, run)
+    return answer(loading.predictor(run), values)
+
+
+def answer(predictor: Predictor, values: Any, notes: list[str] | None = None) -> BaseModel:
+    """Any model's answer for some `Rows`. `notes` follow its own."""
+    encoder = predictor.encoder
     batch = rows.check(validated(Rows, values).rows, encoder.width)
+    remarks = Remarks()
     predicted = predictor.predict(rows.to_block(batch, encoder.names, encoder.with_decimal_comma), remarks)
-    return Answer.model_construct(
-        labels=predicted.labels,
-        scores=predicted.scores.tolist(),
-        classes=predictor.sorted_classes,
-        confidence=None if predicted.confidence is None else predicted.confidence.tolist(),
-        notes=encoding.sentences(remarks),
-    )
+    return predicted.answer(remarks.sentences() + (notes or []))
+
+
+def feature_names(user: User, run: Run) -> list[str]:
+    """The columns that a row needs."""
+    permissions.require(user, Action.PREDICT, run)
+    return loading.predictor(run).encoder.names
+
+
+def typical_row(user: User, run: Run) -> list[tuple[Feature, str]]:
+    """Each feature with its usual value, to start a form from."""
+    permissions.require(user, Action.PREDICT, run)
+    data = loading.plot_data(run)
+    return list(zip(data.encoder.features, data.encoder.as_text(data.evidence.typical), strict=True))
 
 
 def start(user: User, values: Any) -> Prediction:
+    """Check a `PredictionRequest`, and queue it."""
     request = validated(PredictionRequest, values)
-    run = access.finished(access.owned(Run, user, request.run, "run"))
-    dataset = access.owned(Dataset, user, request.dataset, "dataset")
+    run = jobs.finished(permissions.find(user, Action.PREDICT, Run, request.run, "run"))
+    dataset = permissions.find(user, Action.PREDICT, Dataset, request.dataset, "dataset")
     if datasets.with_rows(dataset).names_its_columns:
-        results.subject(run).encoder.require(dataset.by_name)
-    access.check_room(user, more_bytes=dataset.upload_bytes)
+        loading.predictor(run).encoder.require(dataset.by_name)
+    quotas.check_room(user, more_bytes=dataset.upload_bytes)
     prediction = Prediction.objects.create(
-        owner=user, name=f"Predictions for {dataset}"[:200], model_run=run, source=dataset
+        owner=user, name=f"Predictions for {dataset}"[:LONGEST_NAME], model_run=run, source=dataset
     )
     protocol.submit(prediction)
     return prediction
@@ -85,8 +97,10 @@ def _charset(prediction: Prediction) -> str:
     return CHARSETS.get(name) or re.sub(r"^cp(?=125)", "windows-", name)
 
 
-def download(prediction: Prediction) -> FileResponse:
-    stored = default_storage.open(access.finished(prediction).csv_path)
+def download(user: User, prediction: Prediction) -> FileResponse:
+    """The user's file, with the answers added."""
+    permissions.require(user, Action.DOWNLOAD, prediction)
+    stored = default_storage.open(jobs.finished(prediction).csv_path)
     return FileResponse(
         stored,
         as_attachment=True,

@@ -1,82 +1,56 @@
-"""Starting runs and searches."""
+"""Starting a run."""
 
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
-from solvers import registry
 from webapp.errors import validated
 from webapp.jobs import protocol
-from webapp.models import Dataset, Fold, Run, Search
-from webapp.services import access, datasets
-from webapp.training import names, search, task
-from webapp.training.settings import Name, RunSettings, SearchSettings, build_solver
-
-Settings = TypeVar("Settings", bound=RunSettings)
-
-
-class RunRequest(RunSettings):
-    name: Name = ""
+from webapp.models import Dataset, Run
+from webapp.schemas.runs import RunRequest, Settings, build_solver
+from webapp.services import datasets, jobs, permissions, quotas
+from webapp.services.permissions import Action
+from webapp.training import checks, names, resolution
 
 
-class SearchRequest(SearchSettings):
-    name: Name = ""
+@dataclass(frozen=True)
+class Resolved(Generic[Settings]):
+    """The checked settings of a run or a search, with the datasets that they name."""
+
+    settings: Settings
+    dataset: Dataset
+    test_dataset: Dataset | None
+
+    def row_fields(self) -> dict[str, Any]:
+        """Those that a run and a search share."""
+        return {
+            "dataset": self.dataset,
+            "test_dataset": self.test_dataset,
+            "solver": self.settings.solver,
+            "settings": self.settings.model_dump(mode="json", exclude={"name"}),
+        }
 
 
-def _resolved(user: User, request: Settings) -> tuple[Settings, dict[str, Any]]:
-    """The checked settings, and the fields that a run and a search share."""
-    dataset = access.finished(access.owned(Dataset, user, request.dataset, "dataset"))
+def resolve(user: User, request: Settings) -> Resolved[Settings]:
+    """Find the datasets, check the settings against them, and fill in the defaults."""
+    dataset = jobs.finished(permissions.find(user, Action.TRAIN, Dataset, request.dataset, "dataset"))
     test = None
+    test_columns = None
     if request.test_dataset:
-        test = datasets.with_rows(access.owned(Dataset, user, request.test_dataset, "test_dataset"))
-    test_columns = test.described if test and test.names_its_columns else None  # others are checked as they are read
-    settings = task.resolve(request, dataset.described, dataset.target or "", test_columns)
-    return settings, {"owner": user, "dataset": dataset, "test_dataset": test, "solver": settings.solver}
-
-
-def _stored(settings: RunSettings) -> dict[str, Any]:
-    return settings.model_dump(mode="json", exclude={"name"})
+        test = datasets.with_rows(permissions.find(user, Action.TRAIN, Dataset, request.test_dataset, "test_dataset"))
+        if test.names_its_columns:  # another is checked as it is read
+            test_columns = test.described
+    return Resolved(resolution.resolve(request, dataset.described, dataset.target or "", test_columns), dataset, test)
 
 
 def start(user: User, values: Any) -> Run:
-    """Check a run's settings, and queue it."""
-    settings, shared = _resolved(user, validated(RunRequest, values))
-    task.check_size(build_solver(settings.solver, settings.parameters), settings, shared["dataset"].by_name)
-    access.check_room(user)
+    """Check a `RunRequest`, and queue it."""
+    resolved = resolve(user, validated(RunRequest, values))
+    settings = resolved.settings
+    checks.check_size(build_solver(settings.solver, settings.parameters), settings, resolved.dataset.by_name)
+    quotas.check_room(user)
     name = settings.name.strip() or names.of_run(settings)
-    run = Run.objects.create(**shared, name=name, settings=_stored(settings))
+    run = Run.objects.create(owner=user, name=name, **resolved.row_fields())
     protocol.submit(run)
     return run
-
-
-def start_search(user: User, values: Any) -> Search:
-    """Check a search's settings, and queue its folds."""
-    settings, shared = _resolved(user, validated(SearchRequest, values))
-    settings.grid = settings.grid and search.checked_grid(settings, settings.grid)
-    search.require_a_trainable_point(settings, shared["dataset"].by_name)
-    access.check_room(user, jobs=settings.folds + 1)
-    name = settings.name.strip() or names.of_search(settings)
-    with transaction.atomic():
-        tuning = Search.objects.create(**shared, name=name, settings=_stored(settings))
-        for number in range(settings.folds):
-            Fold.objects.create(owner=user, name=f"Fold {number + 1}", parent=tuning, number=number)
-        protocol.submit(tuning)
-    return tuning
-
-
-def describe_solvers() -> list[dict[str, Any]]:
-    found = registry.discover()
-    available = [
-        {
-            "name": name,
-            "title": solver.title,
-            "kind": solver.kind,
-            "description": solver.advice(),
-            "parameters": solver.model_json_schema(),
-            "unavailable": None,
-        }
-        for name, solver in found.available.items()
-    ]
-    blank: dict[str, Any] = {"kind": None, "description": "", "parameters": {}}
-    return available + [blank | {"name": name, "title": name, "unavailable": why} for name, why in found.broken.items()]

@@ -8,9 +8,9 @@ from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 
 from webapp.errors import NotFound
-from webapp.models import Comparison, Dataset, Run
-from webapp.services import access, comparisons, datasets, runs
-from webapp.tables import export
+from webapp.models import Comparison, Dataset, Run, Status
+from webapp.services import comparisons, datasets, labels, runs
+from webapp.tables.writing import export
 
 Columns = dict[str, Any]
 
@@ -25,8 +25,8 @@ class Sample(NamedTuple):
     hint: str = ""
 
 
-def _plane(points: np.ndarray, labels: Any) -> Columns:
-    return {"x1": points[:, 0].round(3), "x2": points[:, 1].round(3), "label": list(labels)}
+def _plane(points: np.ndarray, classes: Any) -> Columns:
+    return {"x1": points[:, 0].round(3), "x2": points[:, 1].round(3), "label": list(classes)}
 
 
 def _cloud(mean: list[float], rows: int, seed: int) -> np.ndarray:
@@ -38,21 +38,22 @@ def clouds() -> Columns:
 
 
 def outliers() -> Columns:
-    far, near = _plane(_cloud([8, -8], 15, 3), ["down"] * 15), clouds()
+    far = _plane(_cloud([8, -8], 15, 3), ["down"] * 15)
+    near = clouds()
     return {name: [*near[name], *far[name]] for name in near}
 
 
 def noisy_labels() -> Columns:
     flipped = np.random.default_rng(6).random(1000) < 0.1
-    labels = np.where((np.arange(1000) < 500) != flipped, "up", "down")
-    return _plane(np.vstack([_cloud([-0.6, 0.6], 500, 4), _cloud([0.6, -0.6], 500, 5)]), labels.tolist())
+    classes = np.where((np.arange(1000) < 500) != flipped, "up", "down")
+    return _plane(np.vstack([_cloud([-0.6, 0.6], 500, 4), _cloud([0.6, -0.6], 500, 5)]), classes.tolist())
 
 
 def moons() -> Columns:
     from sklearn.datasets import make_moons
 
-    points, labels = make_moons(300, noise=0.16, random_state=0)
-    return _plane(points, np.array(["upper", "lower"])[labels].tolist())
+    points, classes = make_moons(300, noise=0.16, random_state=0)
+    return _plane(points, np.array(["upper", "lower"])[classes].tolist())
 
 
 def _bundled(name: str, target: str) -> Columns:
@@ -118,11 +119,12 @@ def train(user: User, sample: Sample, dataset: Dataset) -> Run | Comparison:
     if not sample.compare:
         return runs.start(user, values)
     comparison = comparisons.try_all(user, values, sample.compare, values.get("parameters", {}))
-    return access.relabel(comparison, {"comment": sample.hint})
+    labels.change(user, comparison, {"comment": sample.hint})
+    return comparison
 
 
 def add(user: User, sample: Sample) -> Dataset:
     """The user's copy of the sample, made if they have none."""
     content = as_csv(sample)
-    copies = Dataset.objects.filter(owner=user, name=sample.title, upload_bytes=len(content), status="succeeded")
+    copies = Dataset.objects.filter(owner=user, name=sample.title, upload_bytes=len(content), status=Status.SUCCEEDED)
     return copies.first() or datasets.upload(user, ContentFile(content, sample.title), {})

@@ -1,1 +1,1 @@
-"""From a file to a typed table, and from a table to a matrix. No Django."""
+"""From a file to a typed table, and back. No Django."""

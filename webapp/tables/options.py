@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 ColumnType = Literal["number", "category", "date", "text"]
 MISSING = ["NA", "N/A", "n/a", "?", "NaN", "nan", "NULL", "null", "#N/A"]
-SPACES, LIBSVM = "spaces", "libsvm"
+SPACES = "spaces"
+LIBSVM = "libsvm"
 Marks = Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=100)]
 
 

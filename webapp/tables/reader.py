@@ -12,17 +12,19 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
 from webapp.errors import Unreadable, counted, listed, quoted
-from webapp.tables import columns, totals
-from webapp.tables.cells import Cells, Untidy
-from webapp.tables.columns import Column
+from webapp.tables.columns import totals
+from webapp.tables.columns.column import Column, unique_names
+from webapp.tables.columns.plans import Plan, Rules
+from webapp.tables.columns.profile import Profile
+from webapp.tables.columns.roles import suggest_target
 from webapp.tables.formats.source import Source, require_shape
+from webapp.tables.lines.cells import Cells, Untidy
 from webapp.tables.options import LIBSVM
-from webapp.tables.plans import Plan, Rules
-from webapp.tables.profile import Profile
 from webapp.tables.table import FORMAT, FORMAT_KEY
 
 FOOTER_ROWS = 3
-PREVIEW_ROWS, PREVIEW_COLUMNS = 8, 60
+PREVIEW_ROWS = 8
+PREVIEW_COLUMNS = 60
 Progress = Callable[[float], None]
 
 
@@ -72,8 +74,9 @@ def read(
     source: Source, destination: Path, progress: Progress = lambda share: None, known: Mapping[str, Plan] | None = None
 ) -> Reading:
     """Write the typed table. Given the `known` columns of a model, only those are read, and by its rules."""
-    cells, options = Cells(source, destination.with_suffix(".tidy")), source.options
-    names = columns.unique_names(cells.layout.names)
+    cells = Cells(source, destination.with_suffix(".tidy"))
+    options = source.options
+    names = unique_names(cells.layout.names)
     for field_name, named in (("types", options.types), ("missing_in", options.missing_in)):
         if unknown := named.keys() - set(names):
             raise Unreadable(f"The file has no column {listed(sorted(unknown))} to correct.", field=field_name)
@@ -116,7 +119,8 @@ def _convert_until_settled(
 
 def _write(found: _Pass, blocks: "chain[list[pa.Array]]", destination: Path, progress: Callable[[int], None]) -> None:
     """Splitting, converting and writing go on at once, a few blocks apart. `progress` is given the bytes done."""
-    profile, done = found.profile, 0
+    profile = found.profile
+    done = 0
     types = {
         profile.names[at]: pa.float64() if each.plan.type == "number" else pa.string()
         for at, each in profile.tallies.items()
@@ -147,7 +151,9 @@ def _write(found: _Pass, blocks: "chain[list[pa.Array]]", destination: Path, pro
 
 
 def _describe(found: _Pass, cells: Cells) -> Description:
-    source, shape, profile = cells.source, cells.layout, found.profile
+    source = cells.source
+    shape = cells.layout
+    profile = found.profile
     width = len(profile.names)
     while (
         width > 1
@@ -160,7 +166,7 @@ def _describe(found: _Pass, cells: Cells) -> Description:
     comma = any(plan.decimal == "," for plan in profile.plans)
     return Description(
         rows=found.rows,
-        target=columns.suggest_target(described, found.rows),
+        target=suggest_target(described, found.rows),
         columns=described,
         assumed=Assumed(
             format=source.format,
@@ -178,7 +184,9 @@ def _describe(found: _Pass, cells: Cells) -> Description:
 
 
 def _layout_notes(cells: Cells) -> list[str]:
-    shape, options, notes = cells.layout, cells.source.options, []
+    shape = cells.layout
+    options = cells.source.options
+    notes = []
     if shape.skip_rows and options.skip_rows is None:
         notes.append(f"Skipped {counted(shape.skip_rows, 'line')} above the table.")
     if not shape.headings and options.header is None:

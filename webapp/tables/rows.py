@@ -8,14 +8,15 @@ import pyarrow as pa
 
 from webapp import limits
 from webapp.errors import TooLarge, Unreadable, UserError, counted, listed, quoted
-from webapp.tables import columns, layout, numbers, records
-from webapp.tables.bad_lines import BadLines
-from webapp.tables.columns import Column
-from webapp.tables.layout import Role
+from webapp.tables.columns.column import Column, unique_names
+from webapp.tables.columns.plans import Rules
+from webapp.tables.columns.profile import Profile
+from webapp.tables.lines import layout, records
+from webapp.tables.lines.bad_lines import BadLines
+from webapp.tables.lines.layout import Role
 from webapp.tables.options import ReadOptions
-from webapp.tables.plans import Rules
-from webapp.tables.profile import Profile
 from webapp.tables.table import Block
+from webapp.tables.values import numbers
 
 
 def check(rows: Any, width: int = 1) -> list[dict[str, Any]]:
@@ -38,7 +39,9 @@ def from_text(text: str) -> Pasted:
     """Pasted rows under a header line, split as a file's would be."""
     lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|$)", text)
     shape = layout.detect(lines, ReadOptions(header=True, skip_rows=0), lambda: lines)
-    names, found, bad = columns.unique_names(shape.names), [], BadLines()
+    names = unique_names(shape.names)
+    found = []
+    bad = BadLines()
     skipped = 0
     for record in records.split(lines, shape.dialect):
         role = shape.role(record)

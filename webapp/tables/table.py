@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from webapp.errors import require_format
-from webapp.tables.columns import Column
+from webapp.tables.columns.column import Column
 
-FORMAT, FORMAT_KEY = 1, b"marginlab.format"
+FORMAT = 1
+FORMAT_KEY = b"marginlab.format"
 HELD_CELLS = 10_000_000  # a table this small is read once and kept
 BLOCK_CELLS = 1_000_000
 

@@ -1,118 +1,133 @@
-"""What the figures are drawn from: a sample of rows, the support vectors and some series."""
+"""What a run's figures are drawn from, and its stored form."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, fields
+from typing import Self, TypeVar
 
-import numpy as np
+from pydantic import BaseModel
 
-from solvers.classifier import Classifier
-from solvers.models import Array
-from webapp.tables.encoding import NumberFeature
-from webapp.training import archive
-from webapp.training.data import Data, Part
-from webapp.training.outcome import Outcome
+from solvers.matrix import Array
+from webapp.storage.archive import Archive
+from webapp.tasks.curve import Curve
+from webapp.tasks.ranking import Ranking
 
-MOST_POINTS, MOST_CELLS = 2500, 2_000_000
-RANKED_ROWS, RANKED_CLASSES, CURVE_POINTS = 50_000, 10, 150
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that are drawn, training rows first. X is of shape (rows, width), and the rest (rows,)."""
+
+    X: Array
+    label: Array
+    """The target, as the task encodes it."""
+    row: Array
+    """Counted from 1, in the row's own file."""
+    test: Array
+
+
+@dataclass(frozen=True)
+class Rings:
+    """One entry for each part's model and each of its support vectors that is in the sample."""
+
+    point: Array
+    model: Array
+    inside: Array
+
+
+@dataclass(frozen=True)
+class SupportVectors:
+    """Every one, in the file's order. With many classes, as it stands in the pair where its alpha is largest."""
+
+    row: Array
+    label: Array
+    alpha: Array
+    margin: Array
+
+
+class History(BaseModel):
+    """One part's seconds since its start, each with the duality gap then."""
+
+    pair: tuple[int, ...]
+    points: list[tuple[float, float]]
+
+
+class Checkpoint(BaseModel):
+    """The accuracy on held-out rows, after so many rows of the first pass."""
+
+    rows: int
+    test: float | None
+
+
+class Epoch(BaseModel):
+    """The accuracies after one pass."""
+
+    train: float | None
+    test: float | None
+
+
+class Band(BaseModel):
+    """The range of the cumulative accuracy over several orders of the rows."""
+
+    orders: int
+    low: list[float]
+    high: list[float]
+
+
+class Series(BaseModel):
+    """The small part of the evidence. Each list is empty where it does not apply."""
+
+    rows: int
+    """Of training and test together."""
+    rankings: list[Ranking]
+    convergence: list[History] = []
+    curve: Curve | None = None
+    checkpoints: list[Checkpoint] = []
+    epochs: list[Epoch] = []
+    band: Band | None = None
+
+
+Record = TypeVar("Record", Sample, Rings, SupportVectors)
+PREFIXES = {Sample: "", Rings: "ring_", SupportVectors: "support_"}
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`arrays` holds the sampled points (`X`, `label`, `row`, `test`) and `typical`, a row of usual values.
+    """Predicting needs none of it."""
 
-    For an SVM it adds the points that each model rings (`ring_*`) and every support vector (`support_*`);
-    for a linear online learner, `snapshots`.
-    """
-
-    records: dict[str, Any]
-    arrays: dict[str, Array]
+    series: Series
+    sample: Sample
+    typical: Array
+    """An encoded row of usual values."""
+    rings: Rings | None = None
+    support_vectors: SupportVectors | None = None
+    snapshots: Array | None = None
+    """Of shape (checkpoints, parts, width + 1): a linear online learner's weights, then its bias."""
 
     def dump(self) -> bytes:
-        return archive.dump(self.records, self.arrays)
+        """In the present format."""
+        arrays = {"typical": self.typical}
+        for record in (self.sample, self.rings, self.support_vectors):
+            if record:
+                arrays |= {PREFIXES[type(record)] + name: array for name, array in vars(record).items()}
+        if self.snapshots is not None:
+            arrays["snapshots"] = self.snapshots
+        return Archive(FORMAT, self.series.model_dump(), arrays).dump()
 
     @classmethod
     def load(cls, content: bytes) -> Self:
-        return cls(*archive.load(content))
-
-
-def gather(data: Data, outcome: Outcome, wrong: Array, test_scores: Array | None) -> Evidence:
-    """`wrong` marks the mistakes among the training rows and then the test rows."""
-    train, test, support = data.train, data.test, outcome.support
-    chosen = _sample(wrong, np.unique(support.row) if support else np.empty(0, int), data.encoder.width)
-    in_train, in_test = chosen[chosen < len(train)], chosen[chosen >= len(train)] - len(train)
-    arrays = {
-        "X": np.vstack([train.X[in_train], test.X[in_test]]),
-        "label": np.append(train.labels[in_train], test.labels[in_test]),
-        "row": np.append(train.positions[in_train], test.positions[in_test]) + 1,
-        "test": chosen >= len(train),
-        "typical": _typical(data),
-    }
-    if support:
-        drawn = np.isin(support.row, in_train)
-        arrays["ring_point"] = np.searchsorted(in_train, support.row[drawn])
-        arrays["ring_model"], arrays["ring_inside"] = support.model[drawn], support.inside[drawn]
-        strongest = np.argsort(-support.alpha, kind="stable")
-        _, first = np.unique(train.positions[support.row[strongest]], return_index=True)
-        entry = strongest[first]
-        arrays["support_row"] = train.positions[support.row[entry]] + 1
-        arrays["support_label"] = train.labels[support.row[entry]]
-        arrays["support_alpha"], arrays["support_margin"] = support.alpha[entry], support.margin[entry]
-    if outcome.snapshots is not None:
-        arrays["snapshots"] = outcome.snapshots
-    judged, scores = (test, test_scores) if len(test) else (train, outcome.train_scores)
-    rankings = _rankings(outcome.classifier, judged, scores)
-    return Evidence(outcome.records | {"rows": len(wrong), "rankings": rankings}, arrays)
-
-
-def _sample(wrong: Array, support: Array, width: int) -> Array:
-    """A random sample, with room kept for mistakes and support vectors, which may be too rare to be drawn by chance."""
-    size, random = min(MOST_POINTS, max(200, MOST_CELLS // width)), np.random.default_rng(0)
-    if len(wrong) <= size:
-        return np.arange(len(wrong))
-    groups = [(np.flatnonzero(wrong), size // 10), (support, size // 5), (np.arange(len(wrong)), size * 7 // 10)]
-    return np.unique(np.concatenate([random.choice(rows, min(room, len(rows)), False) for rows, room in groups]))
-
-
-def _typical(data: Data) -> Array:
-    """The median of each number and the commonest of each category."""
-    X = data.train.X[:: data.train.X.size // 200_000 + 1]
-    typical = np.zeros(X.shape[1])
-    for feature, span in zip(data.encoder.features, data.encoder.spans, strict=True):
-        if isinstance(feature, NumberFeature):
-            typical[span] = np.median(X[:, span])
-        else:
-            typical[span.start + X[:, span].sum(axis=0).argmax()] = 1
-    return typical
-
-
-def _rankings(classifier: Classifier, part: Part, scores: Array | None) -> list[dict[str, Any]]:
-    """ROC and precision-recall curves: of the positive class, or of each of the commonest against the rest."""
-    from sklearn import config_context, metrics
-
-    stride = len(part) // RANKED_ROWS + 1
-    scores = classifier.scores(part.X[::stride]) if scores is None else scores[::stride]
-    labels, rankings = part.labels[::stride], []
-    commonest = np.argsort(-np.bincount(labels), kind="stable")[:RANKED_CLASSES]
-    for label in [1] if scores.ndim == 1 else sorted(commonest.tolist()):
-        truth = labels == label
-        if truth.all() or not truth.any():
-            continue
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            false, true, _ = metrics.roc_curve(
-                truth, scores if scores.ndim == 1 else scores[:, label], drop_intermediate=False
-            )
-        share = truth.mean()
-        precision = true[1:] * share / (true[1:] * share + false[1:] * (1 - share))
-        kept = np.unique(np.searchsorted(false + true, np.linspace(0, 2, CURVE_POINTS)).clip(1, len(true) - 1))
-        rankings.append(
-            {
-                "class": label,
-                "share": float(share),
-                "area": float(np.trapezoid(true, false)),
-                "average_precision": float(np.diff(true) @ precision),
-                "false": false[kept].round(4).tolist(),
-                "true": true[kept].round(4).tolist(),
-                "precision": precision[kept - 1].round(4).tolist(),
-            }
+        """From any format up to the present one."""
+        archive = Archive.load(content, "run's evidence", FORMAT)
+        arrays = archive.arrays
+        is_svm = "ring_point" in arrays
+        return cls(
+            series=Series.model_validate(archive.manifest),
+            sample=_record(Sample, arrays),
+            typical=arrays["typical"],
+            rings=_record(Rings, arrays) if is_svm else None,
+            support_vectors=_record(SupportVectors, arrays) if is_svm else None,
+            snapshots=arrays.get("snapshots"),
         )
-    return rankings
+
+
+def _record(kind: type[Record], arrays: dict[str, Array]) -> Record:
+    return kind(**{field.name: arrays[PREFIXES[kind] + field.name] for field in fields(kind)})

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from solvers import registry
-from webapp.training.settings import RunSettings, SearchSettings, build_solver
+from webapp.schemas.base import LONGEST_NAME
+from webapp.schemas.runs import RunSettings, SearchSettings, build_solver
 
 MOST_PARAMETERS = 3
-LONGEST = 200
 
 
 def changed_parameters(solver: str, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def _name(prefix: str, settings: RunSettings, parameters: Iterable[str]) -> str:
     solver = build_solver(settings.solver, settings.parameters)
     shown = [name for name in dict.fromkeys(parameters) if solver.applies(name)][:MOST_PARAMETERS]
     values = "".join(f", {name} {_short(settings.parameters[name])}" for name in shown)
-    return f"{prefix}{settings.solver} for {settings.target}{values}"[:LONGEST]
+    return f"{prefix}{settings.solver} for {settings.target}{values}"[:LONGEST_NAME]
 
 
 def _short(value: Any) -> str:

@@ -1,125 +1,126 @@
-"""Feeds an online solver its rows, and records how it improves."""
+"""Trains an online solver for a run, and records how it improves."""
 
 import time
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from solvers import OnlineSolver
-from solvers.classifier import Classifier, winners
-from solvers.models import Array
-from solvers.online_host import Learner
-from webapp.training.curve import Curve
-from webapp.training.data import Data, Part
-from webapp.training.outcome import Outcome, Progress
-from webapp.training.result import OnlineTotals
-from webapp.training.settings import RunSettings
+from solvers import OnlineSolver, matrix
+from solvers.contract import AnySolver
+from solvers.fitting import Fitted, Observer
+from solvers.matrix import Array
+from solvers.reductions.scorer import Scorer
+from webapp.schemas.runs import RunSettings
+from webapp.tasks.base import Answered, Task
+from webapp.tasks.curve import Curve
+from webapp.tasks.summary import OnlineTotals
+from webapp.training import fit
+from webapp.training.data import Data, EncodedRows
+from webapp.training.evidence import Band, Checkpoint, Epoch
+from webapp.training.progress import Progress, between
 
 CHECKPOINTS = 24
-WATCHED_CELLS = 500_000
-STEP_SECONDS = 0.03
+WATCHED_VALUES = 500_000
+NARROWEST_WINDOW = 10
+WIDEST_WINDOW = 200
 
 
-class Lesson:
-    """One learner's passes over the training rows, within a deadline."""
+class FirstPass(Observer):
+    """Adds each row of the first pass to a curve and to totals."""
 
-    def __init__(self, solver: OnlineSolver, data: Data, deadline: float) -> None:
-        self.data, self.deadline, self.step = data, deadline, 256
-        self.learner = Learner.start(solver, len(data.classes), data.encoder.width)
-        self.seconds, self.cut_short = 0.0, False
+    def __init__(self, task: Task, curve: Curve) -> None:
+        self.task = task
+        self.curve = curve
+        self.totals = OnlineTotals(rows=0, mistakes=0, updates=0)
 
-    def feed(self, rows: range | Array) -> Iterator[tuple[Array, Array, int]]:
-        """Learn the rows in blocks brief enough for a prompt cancel. Yields labels, predictions and updates."""
-        train, start = self.data.train, 0
-        while start < len(rows):
-            if self.seconds and time.monotonic() > self.deadline:
-                self.cut_short = True
-                return
-            some = rows[start : start + self.step]
-            chosen = slice(some.start, some.stop) if isinstance(some, range) else some
-            labels, began = train.labels[chosen], time.perf_counter()
-            predicted, updates = self.learner.learn(train.X[chosen], labels, self.data.class_weights[labels])
-            elapsed = time.perf_counter() - began
-            self.seconds, start = self.seconds + elapsed, start + len(some)
-            self.step = int(np.clip(len(some) * STEP_SECONDS / elapsed, 16, 4_000_000 // train.X.shape[1]))
-            yield labels, predicted, updates
-
-    def order(self, shuffle: bool, seed: int, epoch: int) -> range | Array:
-        """The rows were shuffled for the first pass when they were encoded."""
-        count = len(self.data.train)
-        return np.random.default_rng([seed, epoch]).permutation(count) if shuffle and epoch else range(count)
+    def scored(self, targets: Array, answers: Array, updates: int) -> None:
+        self.curve.add(targets, answers)
+        self.totals.rows += len(targets)
+        self.totals.mistakes += int(np.count_nonzero(self.task.mistakes(Answered(targets, answers))))
+        self.totals.updates += updates
 
 
-def train(solver: OnlineSolver, data: Data, settings: RunSettings, progress: Progress) -> Outcome:
-    solver, count, seed, orders = solver.resolve(data.train.X), len(data.train), settings.seed, settings.orders
-    lesson, passes = Lesson(solver, data, time.monotonic() + settings.time_limit), solver.epochs + orders - 1
-    curve, totals = _empty_curve(data), OnlineTotals(rows=0, mistakes=0, updates=0)
-    checkpoints, snapshots = [], []
-    for start, stop in pairwise([0, *_checkpoints(count)]):
-        for labels, predicted, updates in lesson.feed(range(start, stop)):
-            curve.add(labels, predicted)
-            totals.rows, totals.updates = curve.rows, totals.updates + updates
-            totals.mistakes += int(np.count_nonzero(labels != predicted))
-            progress(curve.rows / count / passes, live=lambda: {"curve": curve.model_dump()})
-        if lesson.cut_short:
-            break
-        classifier = lesson.learner.classifier()
-        checkpoints.append({"rows": stop, "test": _accuracy(classifier, data.test)})
-        snapshots.append([np.append(model.weights, model.bias) for model in classifier.linear_models()])
+class Recorder(FirstPass):
+    """Also tests the model at checkpoints of the first pass, and after every epoch."""
 
-    epochs = []
-    for epoch in range(solver.epochs):
-        for _ in lesson.feed(lesson.order(settings.shuffle, seed, epoch) if epoch else range(0)):
-            progress(epoch / passes)
-        if lesson.cut_short:
-            break
-        classifier = lesson.learner.classifier()
-        epochs.append({"train": _accuracy(classifier, data.train), "test": _accuracy(classifier, data.test)})
+    def __init__(self, data: Data) -> None:
+        super().__init__(data.task, _empty_curve(data))
+        self.data = data
+        self.pauses = _checkpoint_rows(len(data.train))
+        self.checkpoints: list[Checkpoint] = []
+        self.epochs: list[Epoch] = []
+        self.snapshots: list[Array] = []
+        """At each checkpoint of a linear learner, of shape (parts, features + 1): the weights, then the bias."""
 
-    outcome = Outcome(solver, lesson.learner.classifier(), lesson.seconds, states=lesson.learner.states)
-    outcome.facts["online"] = totals
-    outcome.records = {"curve": curve.model_dump(), "checkpoints": checkpoints, "epochs": epochs}
-    if snapshots and snapshots[0]:
-        outcome.snapshots = np.array(snapshots)
-    if lesson.cut_short:
-        outcome.facts["converged"] = False
-        outcome.stopped_early = "The time limit came before the last row. Raise it, or use fewer epochs."
-    elif orders > 1:
-        curves = [curve, *_other_orders(solver, data, lesson.deadline, seed, orders, progress)]
-        accuracies = np.array([each.series()["cumulative"] for each in curves]).round(4)
-        outcome.records["band"] = {
-            "orders": len(curves),
-            "low": accuracies.min(0).tolist(),
-            "high": accuracies.max(0).tolist(),
-        }
-    return outcome
+    def paused(self, rows: int, scorer: Callable[[], Scorer]) -> None:
+        so_far = scorer()
+        self.checkpoints.append(Checkpoint(rows=rows, test=self._accuracy(so_far, self.data.test)))
+        if lines := so_far.models.linear():
+            self.snapshots.append(np.array([np.append(line.weights, line.bias) for line in lines]))
+
+    def finished_pass(self, scorer: Callable[[], Scorer]) -> None:
+        so_far = scorer()
+        train = self._accuracy(so_far, self.data.train)
+        self.epochs.append(Epoch(train=train, test=self._accuracy(so_far, self.data.test)))
+
+    def _accuracy(self, scorer: Scorer, rows: EncodedRows) -> float | None:
+        if not len(rows):
+            return None
+        sample = matrix.thinning(rows.X, WATCHED_VALUES)
+        return float(np.mean(~self.task.mistakes(Answered(rows.targets[sample], scorer.answers(rows.X[sample])))))
+
+
+@dataclass(frozen=True)
+class Learning:
+    """How an online run went."""
+
+    recorder: Recorder
+    band: Band | None
+
+
+def train(solver: OnlineSolver, data: Data, settings: RunSettings, progress: Progress) -> tuple[Fitted, Learning]:
+    """Every epoch; then, if asked for and there is time, the first pass again in other orders."""
+    deadline = time.monotonic() + settings.time_limit
+    main_share = solver.epochs / (solver.epochs + settings.orders - 1)
+    recorder = Recorder(data)
+
+    def report(share: float) -> None:
+        progress(share * main_share, live=lambda: recorder.curve)
+
+    fitted = fit.fit(solver, data, fit.usual_schedule(data, settings, recorder), settings.time_limit, report)
+    if fitted.stopped_early or settings.orders == 1:
+        return fitted, Learning(recorder, None)
+    others = _other_orders(fitted.solver, data, settings, deadline, between(main_share, 1, progress))
+    return fitted, Learning(recorder, _band([recorder.curve, *others]))
 
 
 def _other_orders(
-    solver: OnlineSolver, data: Data, deadline: float, seed: int, orders: int, progress: Progress
-) -> Iterator[Curve]:
-    for order in range(1, orders):
-        lesson, curve = Lesson(solver, data, deadline), _empty_curve(data)
-        for labels, predicted, _ in lesson.feed(lesson.order(True, seed, order)):
-            curve.add(labels, predicted)
-            progress((solver.epochs + order - 1) / (solver.epochs + orders - 1))
-        if lesson.cut_short:
-            return
-        yield curve
+    solver: AnySolver, data: Data, settings: RunSettings, deadline: float, progress: Progress
+) -> list[Curve]:
+    curves = []
+    count = settings.orders - 1
+    for at in range(count):
+        first_pass = FirstPass(data.task, _empty_curve(data))
+        schedule = fit.one_shuffled_pass(data, settings, at + 1, first_pass)
+        report = between(at / count, (at + 1) / count, progress)
+        if fit.fit(solver, data, schedule, deadline - time.monotonic(), report).stopped_early:
+            break
+        curves.append(first_pass.curve)
+    return curves
+
+
+def _band(curves: list[Curve]) -> Band:
+    accuracies = np.array([curve.lines().cumulative for curve in curves]).round(4)
+    return Band(orders=len(curves), low=accuracies.min(axis=0).tolist(), high=accuracies.max(axis=0).tolist())
 
 
 def _empty_curve(data: Data) -> Curve:
-    return Curve(window=int(np.clip(len(data.train) // 100 * 10, 10, 200)), class_counts=[0] * len(data.classes))
+    about_a_tenth = len(data.train) // 100 * 10
+    return data.task.empty_curve(min(max(about_a_tenth, NARROWEST_WINDOW), WIDEST_WINDOW))
 
 
-def _checkpoints(rows: int) -> list[int]:
+def _checkpoint_rows(rows: int) -> list[int]:
     """Closer together early on, when the model changes most."""
-    return sorted(
-        {max(at, round(rows * (at / CHECKPOINTS) ** 3)) for at in range(1, min(rows, CHECKPOINTS) + 1)} | {rows}
-    )
-
-
-def _accuracy(classifier: Classifier, part: Part) -> float | None:
-    stride = part.X.size // WATCHED_CELLS + 1
-    return float(np.mean(winners(classifier.scores(part.X[::stride])) == part.labels[::stride])) if len(part) else None
+    steps = range(1, min(rows, CHECKPOINTS) + 1)
+    return sorted({max(step, round(rows * (step / CHECKPOINTS) ** 3)) for step in steps} | {rows})

@@ -2,108 +2,113 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from solvers import OnlineSolver, Problem
-from solvers.classifier import Classifier, winners
-from solvers.models import Array
+from solvers import OnlineSolver
+from solvers.fitting import Fitted, Schedule
+from solvers.matrix import Array
+from solvers.reductions.scorer import Scorer
 from webapp.errors import UserError
+from webapp.predicting.predictor import Predictor
+from webapp.schemas.runs import RunSettings, build_solver
 from webapp.tables.table import Table
-from webapp.training import batch, evidence, online, result
-from webapp.training.data import Data, Part, prepare
+from webapp.tasks.base import Answered
+from webapp.tasks.summary import Summary
+from webapp.training import fit, gathering, online
+from webapp.training.data import Data, EncodedRows, prepare
 from webapp.training.evidence import Evidence
-from webapp.training.outcome import Outcome, Progress
-from webapp.training.predictor import Manifest, Predictor
-from webapp.training.result import Result
-from webapp.training.settings import RunSettings, build_solver
-from webapp.training.task import check_solver, declines_as_errors
+from webapp.training.online import Learning
+from webapp.training.progress import Progress, between
+from webapp.training.support import Support
 
+ENCODED = 0.05
+TRAINED = 0.9
+"""The share of the work that is done at each stage's end."""
 BLOCK_ROWS = 100_000
+RANKED_ROWS = 50_000
 
 
 @dataclass(frozen=True)
 class Finished:
+    """All that a run leaves behind."""
+
     predictor: Predictor
-    result: Result
+    result: Summary
     evidence: Evidence
     notes: list[str]
 
 
+class _Scored(NamedTuple):
+    answered: Answered
+    sampled_targets: Array
+    sampled_scores: Array
+    """Of evenly spaced rows, few enough to rank."""
+
+
 def execute(table: Table, test_table: Table | None, settings: RunSettings, progress: Progress) -> Finished:
+    """Split, encode, train and score, under resolved settings."""
     progress(0, "Encoding the rows")
     data = prepare(table, test_table, settings)
-    progress(0.05, "Training")
-    outcome = _train(data, settings, lambda share, stage="", live=None: progress(0.05 + 0.85 * share, stage, live))
-    progress(0.9, "Scoring the model")
-    on_train, _ = _predict(outcome.classifier, data.train, outcome.train_scores, progress)
-    on_test, test_scores = _predict(outcome.classifier, data.test, None, progress)
-    manifest = Manifest(
-        solver=settings.solver,
-        parameters=outcome.solver.model_dump(mode="json"),
-        target=settings.target or "",
-        classes=data.classes,
-        class_weights=data.class_weights.tolist(),
-        encoder=data.encoder,
-    )
-    wrong = np.append(on_train != data.train.labels, on_test != data.test.labels)
-    return Finished(
-        Predictor(manifest, outcome.classifier, outcome.states),
-        _result(data, settings, outcome, on_train, on_test, test_table or table),
-        evidence.gather(data, outcome, wrong, test_scores),
-        [f"Stopped early. {outcome.stopped_early}"] * bool(outcome.stopped_early) + data.notes,
-    )
+    task = data.task
+
+    progress(ENCODED, "Training")
+    fitted, learning = _train(data, settings, between(ENCODED, TRAINED, progress))
+    support = Support.of(fitted)
+
+    progress(TRAINED, "Scoring the model")
+    train = _score(fitted.scorer, data.train, fitted.training_scores(), progress)
+    test = _score(fitted.scorer, data.test, None, progress) if len(data.test) else None
+    summary = _summary(data, fitted, support, learning, test_table or table)
+    result = task.result(summary, train.answered, test.answered if test else None)
+    judged = test or train
+    rankings = task.rankings(judged.sampled_targets, judged.sampled_scores)
+    wrong = np.concatenate([task.mistakes(side.answered) for side in (train, test) if side])
+    evidence = gathering.gather(data, wrong, rankings, support, learning)
+
+    notes = list(data.notes)
+    if fitted.stopped_early:
+        notes.insert(0, f"Stopped early. {fitted.stopped_early}")
+    return Finished(Predictor.of(fitted, task, data.encoder), result, evidence, notes)
 
 
-def _train(data: Data, settings: RunSettings, progress: Progress) -> Outcome:
+def _train(data: Data, settings: RunSettings, progress: Progress) -> tuple[Fitted, Learning | None]:
     solver = build_solver(settings.solver, settings.parameters)
-    weighted = settings.class_weight != "none"
-    with declines_as_errors():
-        if isinstance(solver, OnlineSolver):
-            check_solver(solver, Problem(len(data.train), data.encoder.width, weighted), len(data.classes))
-            return online.train(solver, data, settings, progress)
-        return batch.train(solver, data, settings.time_limit, progress)
+    if isinstance(solver, OnlineSolver):
+        return online.train(solver, data, settings, progress)
+    return fit.fit(solver, data, Schedule(), settings.time_limit, progress), None
 
 
-def _predict(classifier: Classifier, part: Part, known: Array | None, progress: Progress) -> tuple[Array, Array | None]:
-    """Each row's predicted class, and the scores too if they make a single block."""
-    predicted, scores = np.empty(len(part), np.int16), None
-    for start in range(0, len(part), BLOCK_ROWS):
-        progress(0.9)
-        rows = slice(start, start + BLOCK_ROWS)
-        scores = classifier.scores(part.X[rows]) if known is None else known[rows]
+def _score(scorer: Scorer, rows: EncodedRows, known: Array | None, progress: Progress) -> _Scored:
+    """In blocks, since the scores of every row and class might not fit in memory."""
+    stride = len(rows) // RANKED_ROWS + 1
+    answers = np.empty_like(rows.targets)
+    sampled = []
+    for start in range(0, len(rows), BLOCK_ROWS):
+        progress(TRAINED)
+        block = slice(start, start + BLOCK_ROWS)
+        scores = scorer.scores(rows.X[block]) if known is None else known[block]
         if not np.isfinite(scores).all():
             raise UserError("The model's scores are not finite. Scale the features, or use gentler parameters.")
-        predicted[rows] = winners(scores)
-    return predicted, scores if len(part) <= BLOCK_ROWS else None
+        answers[block] = scorer.reduction.answers(scores)
+        sampled.append(scores[-start % stride :: stride].copy())
+    return _Scored(Answered(rows.targets, answers), rows.targets[::stride], np.concatenate(sampled))
 
 
-def _result(
-    data: Data, settings: RunSettings, outcome: Outcome, on_train: Array, on_test: Array, tested: Table
-) -> Result:
-    classes, judged = settings.classes or [], data.test if len(data.test) else data.train
-    source = f"{tested.key} {settings.target} {len(data.test)}"
-    return Result(
-        classes=classes,
-        positive_class=settings.positive_class,
-        features=data.encoder.names,
-        train=result.score(data.train.labels, on_train, data.classes, classes),
-        test=result.score(data.test.labels, on_test, data.classes, classes) if len(data.test) else None,
-        test_rows_key=hashlib.sha256(source.encode() + data.test.positions.tobytes()).hexdigest()[:12],
-        baseline_accuracy=float(np.mean(judged.labels == np.bincount(data.train.labels).argmax())),
-        seconds=outcome.seconds,
-        **outcome.facts,
-        **_in_file_units(data, outcome.classifier),
-    )
-
-
-def _in_file_units(data: Data, classifier: Classifier) -> dict[str, Any]:
-    if len(models := classifier.linear_models()) != 1:
-        return {}
-    centre, scale = data.encoder.units()
-    weights = models[0].weights / scale
-    return {
-        "weights": dict(zip(data.encoder.labels, weights.tolist(), strict=True)),
-        "bias": float(models[0].bias - weights @ centre),
-    }
+def _summary(data: Data, fitted: Fitted, support: Support | None, learning: Learning | None, tested: Table) -> Summary:
+    source = f"{tested.key} {data.task.target} {len(data.test)}"
+    key = hashlib.sha256(source.encode() + data.test.positions.tobytes()).hexdigest()[:12]
+    summary = Summary(features=data.encoder.names, test_rows_key=key, seconds=fitted.seconds)
+    if fitted.stopped_early:
+        summary.converged = False
+    elif not learning:  # an online learner has no optimum to reach
+        summary.converged = True
+    if support:
+        support.add_to(summary)
+    if learning:
+        summary.online = learning.recorder.totals
+    lines = fitted.scorer.models.linear()
+    if len(lines) == 1:
+        summary.weights, summary.bias = data.encoder.in_file_units(lines[0].weights, lines[0].bias)
+    return summary

@@ -1,57 +1,37 @@
 """A live online model: how it starts, and how it takes a batch."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
-from uuid import UUID
 
-import numpy as np
-from pydantic import Field
-
-from solvers import OnlineSolver, Problem
-from solvers.models import Array
-from solvers.online_host import Learner
-from webapp import limits
-from webapp.errors import UserError, listed, quoted
-from webapp.tables import encoding, rows, spelling
-from webapp.tables.encoding import CategoryFeature, Encoder, NumberFeature, Scaling
-from webapp.training import task
-from webapp.training.predictor import Manifest, Predictor
-from webapp.training.settings import Label, Name, Request, build_solver
-
-FEWEST_TO_ESTIMATE = 30
-
-
-class Declared(Request):
-    """A number, with the mean and deviation to standardise it by, or a category."""
-
-    mean: float = Field(0, ge=-encoding.LARGEST, le=encoding.LARGEST)
-    deviation: float = Field(1, ge=1 / encoding.LARGEST)
-    categories: list[Label] | None = Field(None, min_length=1)
-
-
-class StreamSettings(Request):
-    name: Name = ""
-    run: UUID | None = Field(None, description="Go on from this finished online run; then give nothing else.")
-    solver: str | None = None
-    parameters: dict[str, Any] = {}
-    target: Label | None = None
-    classes: list[Label] | None = Field(None, min_length=2, max_length=limits.CLASSES)
-    positive_class: Label | None = None
-    scaling: Scaling = "standard"
-    features: dict[str, Declared] | None = Field(None, min_length=1, description="By default, from the first batch.")
+from solvers import OnlineSolver, Problem, fitting
+from solvers.fitting import Examples, Schedule
+from webapp.errors import UserError, quoted
+from webapp.features.encoder import Encoder, check_width
+from webapp.features.remarks import Remarks
+from webapp.predicting.predictor import Predictor
+from webapp.schemas.runs import build_solver
+from webapp.schemas.streams import StreamDefinition, StreamSettings
+from webapp.tables import rows
+from webapp.tables.values import spelling
+from webapp.tasks import class_labels
+from webapp.tasks.classification import Classification
+from webapp.tasks.curve import Curve
+from webapp.tasks.summary import OnlineTotals
+from webapp.training import checks
+from webapp.training.online import FirstPass
 
 
 @dataclass(frozen=True)
 class Learned:
+    """The model after a batch, and that batch's totals."""
+
     predictor: Predictor
-    labels: Array
-    predicted: Array
-    updates: int
+    totals: OnlineTotals
     notes: list[str]
 
 
 def online_solver(name: str, parameters: dict[str, Any]) -> OnlineSolver:
+    """The named solver. Refuses a batch one."""
     solver = build_solver(name, parameters)
     if not isinstance(solver, OnlineSolver):
         raise UserError(
@@ -61,6 +41,7 @@ def online_solver(name: str, parameters: dict[str, Any]) -> OnlineSolver:
 
 
 def resolve(settings: StreamSettings) -> StreamSettings:
+    """Check the settings of a stream that starts empty, and fill in their defaults."""
     for name in ("solver", "target", "classes"):
         if getattr(settings, name) is None:
             raise UserError(f"{name} is required, unless the stream goes on from a run.", field=name)
@@ -72,93 +53,46 @@ def resolve(settings: StreamSettings) -> StreamSettings:
         raise UserError("Give at least two different classes.", field="classes")
     if settings.target in (settings.features or {}):
         raise UserError(f"{quoted(settings.target)} is the target, so it cannot be a feature too.", field="features")
-    positive = task.positive_class(classes, settings.positive_class)
+    positive = class_labels.positive_class(classes, settings.positive_class)
     parameters = solver.model_dump(mode="json")
     return settings.model_copy(update={"parameters": parameters, "classes": classes, "positive_class": positive})
 
 
-def declared_encoder(features: dict[str, Declared]) -> Encoder:
-    return Encoder(
-        features=[
-            CategoryFeature(name=name, categories=list(dict.fromkeys(given.categories)))
-            if given.categories
-            else NumberFeature(name=name, fill=given.mean, centre=given.mean, scale=given.deviation)
-            for name, given in features.items()
-        ]
-    )
+def task_of(definition: StreamDefinition) -> Classification:
+    """Of a resolved definition."""
+    return Classification.among(definition.target or "", definition.classes or [], definition.positive_class)
 
 
-def estimated_encoder(
-    settings: StreamSettings, batch: list[dict[str, Any]], delimiter: str
-) -> tuple[Encoder, list[str]]:
-    """The features that an upload of the first batch would get, and notes on them."""
-    names = [name for name in batch[0] if name != settings.target]
-    if not names:
-        raise UserError("The rows have no columns to learn from, besides the target.", field="rows")
-    encoding.check_width(len(names))
-    columns, block, notes = rows.typed(batch, names, delimiter)
-    as_given = settings.scaling == "none" and all(column.type == "number" for column in columns)
-    if len(batch) < FEWEST_TO_ESTIMATE and not as_given:
-        raise UserError(
-            f"The first batch sets the stream's scaling and categories, so it needs {FEWEST_TO_ESTIMATE} rows or more. "
-            "Send more at once, declare the stream's features, or start it from a run.",
-            field="rows",
-        )
-    # A column that has not varied yet may do so later, and a few rows are too few to tell a row number by.
-    kept = [each for each in columns if not each.left_out or each.distinct in (0, 1) or len(batch) < FEWEST_TO_ESTIMATE]
-    reasons = "; ".join(f"{quoted(each.name)} is {each.left_out}" for each in columns if each not in kept)
-    if not kept:
-        raise UserError(f"No column is left to learn from: {reasons}. Declare the stream's features.", field="rows")
-    if reasons:
-        notes.append(f"Left out of the stream for good: {reasons}.")
-    flat = [each.name for each in kept if each.type == "number" and each.distinct in (0, 1)]
-    if flat and settings.scaling != "none":
-        notes.append(
-            f"{listed(flat)} did not vary in the first batch, and so will not be rescaled. If their later values are "
-            "far from 1 in size, start again with a longer first batch, or declare the features."
-        )
-    features = [encoding.blank_feature(each).fitted(block[each.name], settings.scaling) for each in kept]
-    return Encoder(features=features), notes
+def start(definition: StreamDefinition, encoder: Encoder) -> Predictor:
+    """The model before its first row."""
+    solver = online_solver(definition.solver or "", definition.parameters)
+    task = task_of(definition)
+    reduction = task.reduction(solver.kind)
+    check_width(encoder.width)
+    with checks.declines_as_errors():
+        fitting.check(solver, Problem(rows=0, features=encoder.width, task=task.name))
+    checks.check_state_size(solver, encoder.width, reduction.parts)
+    return Predictor.of(fitting.untrained(solver, reduction, encoder.width), task, encoder)
+
+
+def learn(predictor: Predictor, curve: Curve, batch: list[dict[str, Any]]) -> Learned:
+    """Changes the curve and the predictor's state in place; on an error, discard both."""
+    task = predictor.task
+    assert isinstance(task, Classification)
+    encoder = predictor.encoder
+    block = rows.to_block(rows.check(batch, encoder.width), [*encoder.names, task.target], encoder.with_decimal_comma)
+    targets = task.read_batch_targets(block[task.target])
+    remarks = Remarks()
+    examples = Examples(encoder.encode(block, remarks), targets, task.sample_weight(targets))
+    solver = online_solver(predictor.solver, predictor.parameters)
+    first_pass = FirstPass(task, curve)
+    schedule = Schedule(passes=1, states=predictor.states, observer=first_pass)
+    with checks.declines_as_errors():
+        fitted = fitting.fit(solver, predictor.scorer.reduction, examples, schedule=schedule)
+    return Learned(replace(predictor, scorer=fitted.scorer), first_pass.totals, remarks.sentences())
 
 
 def unused_columns(predictor: Predictor, batch: list[dict[str, Any]]) -> set[str]:
     """The names in a learned batch that are neither a feature nor the target."""
-    used = {*predictor.manifest.encoder.names, predictor.manifest.target}
+    used = {*predictor.encoder.names, predictor.task.target}
     return {name for row in batch if len(row) > len(used) for name in row} - used
-
-
-def start(settings: StreamSettings, encoder: Encoder) -> Predictor:
-    solver = online_solver(settings.solver or "", settings.parameters)
-    classes = task.model_order(settings.classes or [], settings.positive_class)
-    encoding.check_width(encoder.width)
-    task.check_solver(solver, Problem(0, encoder.width), len(classes))
-    learner = Learner.start(solver, len(classes), encoder.width)
-    manifest = Manifest(
-        solver=solver.name,
-        parameters=settings.parameters,
-        target=settings.target or "",
-        classes=classes,
-        class_weights=[1.0] * len(classes),
-        encoder=encoder,
-    )
-    return Predictor(manifest, learner.classifier(), learner.states)
-
-
-def learn(predictor: Predictor, batch: list[dict[str, Any]]) -> Learned:
-    """Uses up `predictor`, whose state it changes; on an error, discard that."""
-    manifest, remarks = predictor.manifest, Counter[tuple[str, str]]()
-    encoder = manifest.encoder
-    block = rows.to_block(
-        rows.check(batch, encoder.width), [*encoder.names, manifest.target], encoder.with_decimal_comma
-    )
-    labels, unknown = encoding.locate(block[manifest.target], spelling.Vocabulary(manifest.classes))
-    if (labels < 0).any():
-        at = int(np.argmax(labels < 0))
-        found = f"the label {quoted(unknown[0])}" if labels[at] == -1 else "no label"
-        raise UserError(f"Row {at + 1} has {found}; the classes are {listed(manifest.classes)}.", field="rows")
-    learner = Learner(online_solver(manifest.solver, manifest.parameters), len(manifest.classes), predictor.states)
-    with task.declines_as_errors():
-        X = encoder.encode(block, remarks)
-        predicted, updates = learner.learn(X, labels, np.array(manifest.class_weights)[labels])
-    after = Predictor(manifest, learner.classifier(), learner.states)
-    return Learned(after, labels, predicted, updates, encoding.sentences(remarks))

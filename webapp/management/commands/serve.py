@@ -3,9 +3,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from webapp import server
 from webapp.errors import UserError
 from webapp.jobs.supervisor import DEFAULT_PROCESSES, Supervisor
+from webapp.management import web_server
 from webapp.management.base import MarginlabCommand
 from webapp.services import accounts, links
 
@@ -21,7 +21,7 @@ class Command(MarginlabCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         if workers < 0:
             raise UserError("--workers must be 0 or more.")
-        listener = server.listen(host, port)
+        listener = web_server.listen(host, port)
         links.ADDRESS_FILE.write_text(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         self.stdout.write(f"Marginlab is at {links.absolute('/')}")
         if not User.objects.exists():
@@ -29,5 +29,5 @@ class Command(MarginlabCommand):
             self.stdout.write(f"Open this one-time link to create the first account:\n\n    {link}\n\n")
         self.stdout.flush()
         with Supervisor(workers) as supervisor:
-            server.start(listener)
+            web_server.start(listener)
             supervisor.wait()

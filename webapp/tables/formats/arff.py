@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import chain, count
 
 from webapp.errors import Unreadable
-from webapp.tables import numbers
-from webapp.tables.columns import unique_names
+from webapp.tables.columns.column import unique_names
 from webapp.tables.formats.source import Source, Upload, require_shape
 from webapp.tables.options import MISSING
+from webapp.tables.values import numbers
 
 DATE_ATTRIBUTE = re.compile(r"""^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""", re.IGNORECASE)
 NUMBER_ATTRIBUTE = re.compile(

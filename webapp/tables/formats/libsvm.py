@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from webapp.errors import counted
-from webapp.tables.bad_lines import BadLines
 from webapp.tables.formats.source import Source, Upload, require_shape
+from webapp.tables.lines.bad_lines import BadLines
 from webapp.tables.options import LIBSVM
 
 LINE = re.compile(r"\s*[+-]?[\d.]+(?:[eE][+-]?\d+)?(?:\s+(?:\d+|qid):[-+.\deE]+)*\s*(?:#.*\s*)?")
@@ -32,7 +32,8 @@ def recognise(text: Source) -> bool:
 def convert(upload: Upload, text: Source) -> Source:
     """Features that a line leaves out are 0."""
     names, queries = _survey(text, upload.needed)
-    path, bad = upload.scratch / "rows.csv", BadLines()
+    path = upload.scratch / "rows.csv"
+    bad = BadLines()
     with pyarrow.csv.CSVWriter(str(path), pa.schema((name, pa.float64()) for name in names)) as writer:
         lines = _lines(text)
         while block := list(islice(lines, BLOCK_CELLS // len(names))):
@@ -50,7 +51,8 @@ def convert(upload: Upload, text: Source) -> Source:
 
 
 def _lines(text: Source) -> Iterator[tuple[int, str]]:
-    skip, ignored = text.options.skip_rows or 0, set(text.options.ignore_lines)
+    skip = text.options.skip_rows or 0
+    ignored = set(text.options.ignore_lines)
     with text.path.open(encoding="utf-8") as lines:
         for number, line in enumerate(lines, 1):
             if number > skip and number not in ignored and (content := line.partition("#")[0].strip()):
@@ -60,7 +62,8 @@ def _lines(text: Source) -> Iterator[tuple[int, str]]:
 def _survey(text: Source, needed: Collection[str]) -> tuple[list[str], bool]:
     """The names of the columns, and whether any line has a query's number."""
     indices = {found[1] for name in needed if (found := re.fullmatch("feature ([0-9]+)", name))}
-    rows, lines = 0, _lines(text)
+    rows = 0
+    lines = _lines(text)
     while block := [line for _, line in islice(lines, SURVEYED_LINES)]:
         indices.update(re.findall(r" ([0-9]+|qid):", "\n".join(block).replace("\t", " ")))
         rows += len(block)

@@ -14,7 +14,8 @@ from webapp import limits
 from webapp.errors import Unreadable, listed
 from webapp.tables.formats.source import SheetNeeded, Upload
 
-GZIP, ZIP = (b"\x1f\x8b",), (b"PK\x03\x04",)
+GZIP = (b"\x1f\x8b",)
+ZIP = (b"PK\x03\x04",)
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 BESIDE_THE_TABLE = re.compile(
     r"(^|/)(\.|__MACOSX/|(readme|licen[cs]e)(\.txt)?$)|/$|\.(md|names|pdf|html?|json)$", re.IGNORECASE

@@ -19,7 +19,8 @@ def convert(upload: Upload) -> Source:
     path = upload.scratch / "rows.csv"
     try:
         with pq.ParquetFile(upload.path, pre_buffer=False) as stored, path.open("wb") as out:
-            schema, metadata = stored.schema_arrow, stored.metadata
+            schema = stored.schema_arrow
+            metadata = stored.metadata
             require_shape(metadata.num_rows, len(schema))
             upload.require_size(sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups)))
             names = [PANDAS_INDEX.sub("index", name) for name in schema.names]

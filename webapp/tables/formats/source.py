@@ -43,7 +43,8 @@ class Upload:
 
     def write_rows(self, rows: Iterable[Sequence[Any]]) -> Path:
         """Save another format's rows as CSV, within the size limit."""
-        path, size = self.scratch / "rows.csv", 0
+        path = self.scratch / "rows.csv"
+        size = 0
         with path.open("w", encoding="utf-8", newline="") as out:
             writer = csv.writer(out)
             for row in rows:

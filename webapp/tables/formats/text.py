@@ -23,7 +23,8 @@ BINARY = "The file holds binary data. Upload a table; if this is one, choose its
 def decode(upload: Upload) -> Source:
     """The upload as UTF-8 with no byte-order mark, and with its own line ends."""
     upload.require_size(upload.path.stat().st_size)
-    sample, given = _telling_cells(upload.path), upload.options.encoding
+    sample = _telling_cells(upload.path)
+    given = upload.options.encoding
     if not (sample or given):
         return Source(upload.path, upload.options)
     encoding = given or chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]

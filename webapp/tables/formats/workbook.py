@@ -8,8 +8,8 @@ from typing import Any
 import python_calamine as calamine
 
 from webapp.errors import Unreadable, listed, quoted
-from webapp.tables import numbers
 from webapp.tables.formats.source import SheetNeeded, Source, Upload, require_shape
+from webapp.tables.values import numbers
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 TABLE_ROWS = 10  # a sheet with fewer is passed over for a later one, since a cover sheet has a few
@@ -33,7 +33,8 @@ def convert(upload: Upload) -> Source:
             true_numbers.update(at for at, cell in enumerate(row) if type(cell) is float)
             yield [_as_shown(cell) for cell in row]
 
-    path, notes = upload.write_rows(rows()), []
+    path = upload.write_rows(rows())
+    notes = []
     if len(names) > 1 and upload.options.sheet is None:
         others = listed(name for name in names if name != sheet.name)
         notes.append(f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}.")
@@ -54,7 +55,8 @@ def _chosen(book: calamine.CalamineWorkbook, name: str | None) -> calamine.Calam
         if name not in book.sheet_names:
             raise SheetNeeded(f"There is no sheet {quoted(name)}. It has {listed(book.sheet_names)}.", book.sheet_names)
         return book.get_sheet_by_name(name, load_merged_cells=False)
-    best, most = None, -1
+    best = None
+    most = -1
     for each in book.sheets_metadata:
         if each.typ == calamine.SheetTypeEnum.WorkSheet and each.visible == calamine.SheetVisibleEnum.Visible:
             sheet = book.get_sheet_by_name(each.name, load_merged_cells=False)
@@ -62,7 +64,8 @@ def _chosen(book: calamine.CalamineWorkbook, name: str | None) -> calamine.Calam
             if rows >= TABLE_ROWS:
                 return sheet
             if rows > most:
-                best, most = sheet, rows
+                best = sheet
+                most = rows
     if best is None:
         raise SheetNeeded("The workbook has no visible sheet. Choose one to read.", book.sheet_names)
     return best

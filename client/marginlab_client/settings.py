@@ -1,0 +1,28 @@
+"""The names of the server's settings. Generated from its declarations by `make generate`."""
+
+DEFAULT_SOLVER = "smo"
+TRAINING = {
+    "target",
+    "features",
+    "classes",
+    "positive_class",
+    "test_fraction",
+    "test_dataset",
+    "scaling",
+    "class_weight",
+    "shuffle",
+    "seed",
+    "time_limit",
+    "orders",
+    "grid",
+    "folds",
+    "name",
+}
+STREAM = {
+    "target",
+    "classes",
+    "positive_class",
+    "scaling",
+    "name",
+    "features",
+}

@@ -1,0 +1,1 @@
+"""The built-in solvers, one file each. They are plugins like any other."""

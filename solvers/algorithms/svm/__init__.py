@@ -1,0 +1,1 @@
+"""The SVM for two classes. Its solvers state one dual problem, and differ only in their optimiser."""

@@ -1,0 +1,1 @@
+"""The one problem behind every SVM, its certificate, and the optimisers that solve it."""

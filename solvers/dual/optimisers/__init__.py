@@ -1,0 +1,1 @@
+"""Ways to move a `Dual` to its optimum. Each takes any problem of the general form, whatever it stands for."""

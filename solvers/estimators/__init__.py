@@ -1,0 +1,1 @@
+"""Each solver as a scikit-learn estimator."""

@@ -1,0 +1,1 @@
+"""Kernels, and the one routine that sums them for training, prediction and plots."""

@@ -1,0 +1,207 @@
+"""The models of one fit, such as one for each pair of classes. They are scored and stored together."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from solvers import matrix
+from solvers.kernels.kernel import Kernel
+from solvers.matrix import Array, Matrix
+from solvers.models.base import Model
+from solvers.models.kernel import KernelExpansion
+from solvers.models.linear import LinearModel
+
+if TYPE_CHECKING:
+    from solvers.kernels.sums import Expansions
+
+Groups = list[dict[str, Array]]
+"""How a set is stored. Every group has the same names."""
+
+
+class ModelSet(ABC):
+    """A sequence of models of one kind."""
+
+    takes_sparse = False
+
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """That of its models."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, at: int) -> Model: ...
+
+    def __iter__(self) -> Iterator[Model]:
+        return (self[at] for at in range(len(self)))
+
+    @abstractmethod
+    def groups(self) -> Groups:
+        """What `restore` makes it from."""
+
+    def decide(self, X: Matrix) -> Array:
+        """Every model's scores, of shape (models, rows)."""
+        rows = matrix.dense(X)
+        return np.stack([model.decide(rows) for model in self])
+
+    def linear(self) -> Sequence[LinearModel]:
+        """The models, if they are linear; otherwise none."""
+        return []
+
+
+class ModelList(ModelSet):
+    """Any models, each kept as it came."""
+
+    def __init__(self, models: Sequence[Model]) -> None:
+        self._models = models
+
+    @property
+    def kind(self) -> str:
+        return self._models[0].kind
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+    def __getitem__(self, at: int) -> Model:
+        return self._models[at]
+
+    def groups(self) -> Groups:
+        return [model.arrays() for model in self._models]
+
+    def linear(self) -> Sequence[LinearModel]:
+        return [model for model in self._models if isinstance(model, LinearModel)]
+
+
+class LinearSet(ModelList):
+    """Linear models, scored by one matrix product."""
+
+    takes_sparse = True
+
+    @cached_property
+    def _weights(self) -> Array:
+        return np.stack([model.weights for model in self.linear()])
+
+    @cached_property
+    def _biases(self) -> Array:
+        return np.array([[model.bias] for model in self.linear()])
+
+    def decide(self, X: Matrix) -> Array:
+        return np.asarray(self._weights @ X.T + self._biases)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelSet(ModelSet):
+    """Kernel expansions that share their vectors: each is kept once, and its kernel computed once a row."""
+
+    vectors: Array
+    """(distinct vectors, features)"""
+    members: Array
+    """(terms,): the vector of each term, model after model."""
+    coefficients: Array
+    """(terms,)"""
+    sizes: Array
+    """(models,): how many terms each has. The remaining fields have this shape too."""
+    bias: Array
+    kernel: Array
+    gamma: Array
+    degree: Array
+    coef0: Array
+
+    @classmethod
+    def of(cls, models: Sequence[KernelExpansion]) -> Self:
+        """The same models, with equal vectors made one."""
+        vectors, members = _pooled([matrix.dense(np.asarray(model.vectors)) for model in models])
+        return cls(
+            vectors=vectors,
+            members=members,
+            coefficients=np.concatenate([model.coefficients for model in models]),
+            sizes=np.array([len(model.coefficients) for model in models]),
+            bias=np.array([model.bias for model in models]),
+            kernel=np.array([model.kernel for model in models]),
+            gamma=np.array([model.gamma for model in models]),
+            degree=np.array([model.degree for model in models]),
+            coef0=np.array([model.coef0 for model in models]),
+        )
+
+    @property
+    def kind(self) -> str:
+        return KernelExpansion.kind
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, at: int) -> KernelExpansion:
+        terms = slice(self._ends[at] - self.sizes[at], self._ends[at])
+        return KernelExpansion(
+            vectors=self.vectors[self.members[terms]],
+            coefficients=self.coefficients[terms],
+            bias=self.bias.item(at),
+            kernel=self.kernel.item(at),
+            gamma=self.gamma.item(at),
+            degree=self.degree.item(at),
+            coef0=self.coef0.item(at),
+        )
+
+    def groups(self) -> Groups:
+        return [self.__getstate__()]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached, which is made again on first use."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def decide(self, X: Matrix) -> Array:
+        if self._sums is None:
+            return super().decide(X)
+        return np.asarray(self._sums(X) + self.bias[:, None])
+
+    @cached_property
+    def _ends(self) -> Array:
+        return np.cumsum(self.sizes)
+
+    @cached_property
+    def _sums(self) -> "Expansions | None":
+        """All the models as one function; None if their kernels differ."""
+        from solvers.kernels.sums import Expansions  # keeps numba off the path of linear models
+
+        columns = (self.kernel, self.gamma, self.degree, self.coef0)
+        kernels = set(zip(*(column.tolist() for column in columns), strict=True))
+        if len(kernels) > 1:
+            return None
+        return Expansions(Kernel(*kernels.pop()), self.vectors, self.members, self.coefficients, self.sizes)
+
+
+def _pooled(parts: list[Array]) -> tuple[Array, Array]:
+    """The distinct rows of some matrices in order of first use, and which of them each original row is."""
+    if len(parts) == 1:
+        return parts[0], np.arange(len(parts[0]), dtype=np.int32)
+    width = parts[0].shape[1]
+    numbers: dict[bytes, int] = {}
+    members = []
+    for part in parts:
+        rows = part.view(f"V{8 * width}").ravel().tolist()
+        members.append(np.array([numbers.setdefault(row, len(numbers)) for row in rows], np.int32))
+    vectors = np.frombuffer(bytearray().join(numbers), np.float64).reshape(-1, width)
+    return vectors, np.concatenate(members)
+
+
+def gather(models: Sequence[Model]) -> ModelSet:
+    """The set that suits these models. One with a `decide` of its own is always scored by that."""
+    expansions = [model for model in models if isinstance(model, KernelExpansion)]
+    if expansions and all(model.kind == KernelExpansion.kind for model in models):
+        return KernelSet.of(expansions)
+    if all(type(model).decide is LinearModel.decide for model in models):
+        return LinearSet(models)
+    return ModelList(models)
+
+
+def restore(kind: str, groups: Groups) -> ModelSet:
+    """The set of this `kind` whose `groups` these are."""
+    if kind == KernelExpansion.kind:
+        return KernelSet(**groups[0])
+    return gather([Model.kinds[kind].from_arrays(group) for group in groups])

@@ -1,0 +1,50 @@
+"""Scores the folds of a search, and concludes it."""
+
+from webapp.errors import UserError
+from webapp.jobs.attempt import Attempt, Done, needed
+from webapp.models import Fold, Run, Search
+from webapp.schemas.runs import RunSettings, SearchSettings
+from webapp.training import names
+from webapp.tuning import choice, folds
+
+
+def score_fold(fold: Fold, attempt: Attempt) -> Done:
+    """On every point of the grid."""
+    search = Search.objects.get(parts=fold)
+    settings = SearchSettings(**search.settings)
+    table = attempt.table(search.dataset)
+    attempt.allow_training(settings.time_limit, table)
+    scores = folds.score_fold(table, settings, fold.number, attempt.report)
+
+    def save() -> None:
+        Fold.objects.filter(pk=fold.pk).update(result=scores.model_dump(mode="json"))
+
+    return Done(save)
+
+
+def conclude_search(search: Search, attempt: Attempt) -> Done:
+    """Choose the best point, and queue a run of it on all the training rows."""
+    for fold in search.folds:
+        if fold.error:
+            raise UserError(fold.error["message"], code=fold.error["code"])
+    settings = SearchSettings(**search.settings)
+    table = search.scores
+    best = choice.best(settings, table)
+    refit_settings = {name: value for name, value in search.settings.items() if name in RunSettings.model_fields}
+    refit_settings["parameters"] = settings.parameters | best.parameters
+    name = search.name
+    if settings.grid != {} and name == names.of_search(settings):
+        name = names.of_refit(RunSettings(**refit_settings), best.parameters)
+
+    def save() -> None:
+        refit = Run.objects.create(
+            owner_id=search.owner_id,
+            name=name,
+            dataset_id=search.dataset_id,
+            test_dataset_id=search.test_dataset_id,
+            solver=search.solver,
+            settings=refit_settings,
+        )
+        Search.objects.filter(pk=search.pk).update(best=best.model_dump(mode="json"), refit=refit)
+
+    return Done(save, choice.notes(settings, table, needed(search.dataset).by_name))

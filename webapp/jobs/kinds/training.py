@@ -1,0 +1,36 @@
+"""Trains a run."""
+
+from webapp.figures import catalogue, plot_data
+from webapp.jobs.attempt import Attempt, Done
+from webapp.jobs.kinds.reading import READING_SECONDS
+from webapp.models import Run
+from webapp.predicting import model_file
+from webapp.schemas.runs import RunSettings
+from webapp.training.run import execute
+
+
+def train_run(run: Run, attempt: Attempt) -> Done:
+    """A test file is read again, by the training file's rules."""
+    settings = RunSettings(**run.settings)
+    table = attempt.table(run.dataset)
+    test_table = None
+    caveats = []
+    if settings.test_dataset:
+        attempt.workspace.allow(READING_SECONDS)
+        known = {name: table.columns[name].plan() for name in [*(settings.features or []), settings.target or ""]}
+        test_table, reading = attempt.read_like(run.test_dataset, known)
+        caveats = reading.caveats
+    attempt.allow_training(settings.time_limit, max(table, test_table or table, key=lambda each: each.rows))
+    finished = execute(table, test_table, settings, attempt.report)
+    attempt.keep(run.model_path, model_file.dump(finished.predictor))
+    attempt.keep(run.evidence_path, finished.evidence.dump())
+
+    def save() -> None:
+        Run.objects.filter(pk=run.pk).update(
+            parameters=finished.predictor.parameters,
+            result=finished.result.model_dump(mode="json", exclude_unset=True),
+            accuracy=finished.result.headline,
+            figures=catalogue.names(plot_data.of_run(finished.predictor, finished.result, finished.evidence)),
+        )
+
+    return Done(save, finished.notes + caveats)

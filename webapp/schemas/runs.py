@@ -1,0 +1,68 @@
+"""What a user chooses for a run or a search."""
+
+from typing import Annotated, Any, Literal, TypeVar
+from uuid import UUID
+
+from pydantic import Field
+
+from solvers import registry
+from solvers.contract import AnySolver
+from webapp import limits
+from webapp.errors import UserError, validated
+from webapp.features.base import Scaling
+from webapp.schemas.base import Label, Name, Request
+
+DEFAULT_SOLVER = "smo"
+
+
+class RunSettings(Request):
+    """What to train, and how to test it."""
+
+    dataset: UUID
+    solver: str = DEFAULT_SOLVER
+    parameters: dict[str, Any] = Field({}, description="As the solver declares them.")
+    target: Label | None = Field(None, description="The column to predict. By default, the dataset's suggestion.")
+    features: list[Label] | None = Field(None, min_length=1, description="By default, all that are not left out.")
+    classes: list[Label] | None = Field(None, description="Keep only the rows of these classes.")
+    positive_class: Label | None = Field(None, description="Of two classes, by default the second.")
+    test_fraction: float = Field(0.2, ge=0, le=0.9, description="The share of each class held out; 0 for none.")
+    test_dataset: UUID | None = Field(None, description="Test on this dataset instead of held-out rows.")
+    scaling: Scaling = "standard"
+    class_weight: Literal["none", "balanced"] = "none"
+    shuffle: bool = Field(True, description="Train on the rows in random order rather than the file's.")
+    seed: int = Field(0, ge=0, le=2**32 - 1)
+    time_limit: float = Field(600, gt=0, le=limits.TIME_LIMIT_SECONDS, description="Seconds of training.")
+    orders: int = Field(1, ge=1, le=limits.ROW_ORDERS, description="Row orders behind an online curve's band.")
+
+
+class SearchSettings(RunSettings):
+    """The settings of a run, and the parameters to try by cross-validation."""
+
+    grid: dict[str, Annotated[list[Any], Field(min_length=1, max_length=limits.GRID_POINTS)]] | None = Field(
+        None, description="Values to try. By default the solver's own ranges; `{}` cross-validates one setting."
+    )
+    folds: int = Field(5, ge=2, le=limits.FOLDS)
+
+
+class RunRequest(RunSettings):
+    """A run to start."""
+
+    name: Name = ""
+
+
+class SearchRequest(SearchSettings):
+    """A search to start."""
+
+    name: Name = ""
+
+
+Settings = TypeVar("Settings", bound=RunSettings)
+
+
+def build_solver(name: str, parameters: dict[str, Any], field: str = "parameters") -> AnySolver:
+    """The named solver. A bad parameter is refused as a part of `field`."""
+    try:
+        declaration = registry.get(name)
+    except registry.UnknownSolver as error:
+        raise UserError(str(error), field="solver") from None
+    return validated(declaration, parameters, f"{field}.")

@@ -1,0 +1,1 @@
+"""Where uploads, tables and models are kept."""

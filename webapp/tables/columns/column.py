@@ -1,0 +1,62 @@
+"""What is known of a column, and how columns are named."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webapp.tables.columns.plans import Plan
+from webapp.tables.options import ColumnType
+from webapp.tables.values import spelling
+from webapp.tables.values.notation import Notation
+
+
+class Column(Notation):
+    name: str
+    type: ColumnType
+    missing: int
+    distinct: int | None = None
+    """Unknown when there are very many values."""
+    counts: dict[str, int] | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    whole: bool = False
+    histogram: list[int] = []
+    left_out: str | None = None
+    """Why the column is not a feature unless asked for."""
+    spellings: dict[str, str] = {}
+    """Other spellings, and the value that each is read as. For numbers, how each is written as a class."""
+    maybe_missing: str | None = None
+    """A value that was read as it stands, but may be meant as a mark of a missing one."""
+    fold_case: bool | None = None
+    date_format: str | None = None
+
+    @property
+    def values(self) -> list[str]:
+        """The counted values in sorted order, which is the order of classes."""
+        return spelling.in_order(self.counts or {})
+
+    def respelled(self, values: pa.Array) -> pa.Array:
+        """Some of its values, each in its usual spelling."""
+        if not self.spellings or self.type == "number":
+            return values
+        usual = pa.array(list(self.spellings.values())).take(pc.index_in(values, pa.array(list(self.spellings))))
+        return pc.coalesce(usual, values)
+
+    def plan(self) -> Plan:
+        """How to read the same column in another file."""
+        if self.type != "number":
+            return Plan(type="text", marks=self.marks)
+        flag = self.whole and {self.minimum, self.maximum} <= {0, 1}
+        return Plan(type="number", flag=flag, **self.notation())
+
+
+def unique_names(names: list[str]) -> list[str]:
+    taken = set(names)
+    result = dict[str, None]()
+    for at, given in enumerate(names):
+        stem = name = " ".join(given.split())[:200] or f"column {at + 1}"
+        copy = 1
+        while name in result or (name != given and name in taken):
+            copy += 1
+            name = f"{stem} ({copy})"
+        result[name] = None
+    return list(result)

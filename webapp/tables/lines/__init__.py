@@ -1,0 +1,1 @@
+"""From lines of text to cells: the separator, the header, and which lines are rows."""

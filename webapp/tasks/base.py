@@ -1,0 +1,151 @@
+"""All that the rest of the code asks of a task."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from solvers.matrix import Array, Matrix
+from solvers.reductions.base import Reduction
+from solvers.reductions.scorer import Scorer
+from webapp.schemas.runs import RunSettings, Settings
+from webapp.tables.columns.column import Column
+from webapp.tables.table import Block, Table
+from webapp.tasks.curve import Curve
+from webapp.tasks.ranking import Ranking
+from webapp.tasks.summary import Summary
+
+
+@dataclass(frozen=True)
+class LabelledRows:
+    """Positions in a table, from 0, with their targets as the task encodes them."""
+
+    positions: Array
+    targets: Array
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def take(self, chosen: Array | slice) -> "LabelledRows":
+        """Some of them."""
+        return LabelledRows(self.positions[chosen], self.targets[chosen])
+
+
+class Answered(NamedTuple):
+    """The true targets of some rows, and a model's answers for them."""
+
+    targets: Array
+    answers: Array
+
+
+class RowCounts(NamedTuple):
+    """Of a whole dataset, before any rows are held out."""
+
+    usable: int
+    largest_part: int
+
+
+class Predicted(ABC):
+    """A model's answers for some rows, in the user's terms."""
+
+    @abstractmethod
+    def columns(self) -> Block:
+        """What a download adds to each row. The first is `prediction`."""
+
+    @abstractmethod
+    def answer(self, notes: list[str]) -> BaseModel:
+        """The API's reply."""
+
+
+class Task(BaseModel, ABC):
+    """What one model predicts. Its fields are stored with the model. `kind` below is a solver's."""
+
+    name: ClassVar[str]
+    """As solvers name it among their `tasks`."""
+    result_type: ClassVar[type[Summary]]
+
+    target: str
+
+    # From settings to a task.
+
+    @classmethod
+    @abstractmethod
+    def suits(cls, column: Column) -> bool:
+        """Whether a column holds what this task predicts."""
+
+    @classmethod
+    def resolve(cls, settings: Settings, column: Column) -> Settings:
+        """Check the task's own settings against the target column, and fill in their defaults."""
+        return settings
+
+    @classmethod
+    def of(cls, settings: RunSettings) -> Self:
+        """From resolved settings."""
+        return cls(target=settings.target or "")
+
+    @abstractmethod
+    def row_counts(self, column: Column, kind: str) -> RowCounts:
+        """For the limits that are checked before a row is read."""
+
+    # From a table to what a solver learns.
+
+    @abstractmethod
+    def read_targets(self, table: Table, notes: list[str]) -> LabelledRows:
+        """The rows that can be learned from, in the file's order."""
+
+    def read_test_targets(self, table: Table, column: Column, notes: list[str]) -> LabelledRows:
+        """The same for a separate test file. `column` is the training file's target."""
+        return self.read_targets(table, notes)
+
+    def strata(self, targets: Array) -> Array:
+        """Numbers each row's group, from 0. A split gives every group its share of the test rows."""
+        return np.zeros(len(targets), np.int16)
+
+    def fitted(self, targets: Array, settings: RunSettings) -> Self:
+        """With whatever depends on the training rows."""
+        return self
+
+    def sample_weight(self, targets: Array) -> Array | None:
+        """Each row's weight; None if all count the same."""
+        return None
+
+    @abstractmethod
+    def reduction(self, kind: str) -> Reduction:
+        """How the task is put to a solver."""
+
+    # From scores to judgements and answers.
+
+    def mistakes(self, answered: Answered) -> Array:
+        """Marks the rows that the model got wrong."""
+        return np.asarray(answered.targets != answered.answers)
+
+    @abstractmethod
+    def tuning_score(self, answered: Answered, settings: RunSettings) -> float:
+        """What a search makes as high as it can."""
+
+    @abstractmethod
+    def result(self, summary: Summary, train: Answered, test: Answered | None) -> Summary:
+        """A `result_type`: the summary, with the task's metrics and its baseline."""
+
+    def rankings(self, targets: Array, scores: Array) -> list[Ranking]:
+        """How well the scores rank the rows, where that has a meaning."""
+        return []
+
+    def empty_curve(self, window: int) -> Curve:
+        """The record of an online learner's first pass. Only a task that such a solver declares needs it."""
+        raise NotImplementedError
+
+    @property
+    def labels(self) -> list[str]:
+        """The answers that it can give, as its targets number them; none if they are not named."""
+        return []
+
+    @abstractmethod
+    def predict(self, scorer: Scorer, X: Matrix, scores: Array) -> Predicted:
+        """From encoded rows and their scores."""
+
+    def export(self, kind: str, models: list[dict[str, Any]]) -> dict[str, Any]:
+        """Its part of the model download, which holds the `models` of its parts."""
+        return {"models": models}

@@ -1,0 +1,1 @@
+"""Cross-validation over a grid of parameters. No Django."""
