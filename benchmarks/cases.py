@@ -28,7 +28,7 @@ class Source:
             settings = "".join(f", {key} {value}" for key, value in parameters.items())
             if self.only in f"{name}{origin}{settings}":
                 X, y = self.public(origin) if isinstance(origin, str) else self.generated(*origin)
-                classes = f", {y.max() + 1} classes" * bool(y.max() > 1)
+                classes = f", {y.max() + 1} classes" if y.max() > 1 else ""
                 yield f"{name} {len(X):,} × {X.shape[1]}{classes}{settings}", X, y, parameters
 
     def generated(self, rows: int, features: int, classes: int = 2, density: float = 1) -> tuple[Array, Array]:

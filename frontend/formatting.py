@@ -20,6 +20,7 @@ DASH = "–"
 
 @register.filter
 def percent(share: float | None) -> str:
+    """To one decimal. Only a share of exactly 1 reads as 100%."""
     if not isinstance(share, int | float):
         return DASH
     return "99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace("100.0", "100")
@@ -27,6 +28,7 @@ def percent(share: float | None) -> str:
 
 @register.filter
 def number(value: float | None, digits: int = 4) -> str:
+    """To so many significant digits, but a large number whole."""
     if not isinstance(value, int | float):
         return DASH
     return (f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:,.{digits}g}").replace("e-0", "e-")
@@ -34,6 +36,7 @@ def number(value: float | None, digits: int = 4) -> str:
 
 @register.filter
 def duration(seconds: float | None) -> str:
+    """In milliseconds, seconds or minutes."""
     if not isinstance(seconds, int | float):
         return DASH
     if seconds < 1:
@@ -43,6 +46,7 @@ def duration(seconds: float | None) -> str:
 
 @register.filter
 def ago(moment: datetime | None) -> str:
+    """In its largest unit."""
     if moment is None:
         return "never"
     return "just now" if (timezone.now() - moment).total_seconds() < 60 else f"{timesince(moment, depth=1)} ago"
@@ -50,6 +54,7 @@ def ago(moment: datetime | None) -> str:
 
 @register.filter
 def setting(value: Any) -> str:
+    """The value of a setting or a parameter. A long list is only counted."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
@@ -61,6 +66,7 @@ def setting(value: Any) -> str:
 
 @register.filter
 def words(name: str) -> str:
+    """A name from the code, as a label."""
     return name.replace("_", " ")
 
 
@@ -73,6 +79,7 @@ def bars(counts: list[int]) -> str:
 
 @register.simple_tag
 def plotly_url() -> str:
+    """Its version is in the address, so that browsers can keep it."""
     return reverse("plotly", args=[PLOTLY.version])
 
 
@@ -84,4 +91,5 @@ def ticks(text: str) -> SafeString:
 
 @register.simple_tag
 def upload_limit() -> int:
+    """In bytes, for the drop zone to refuse a file before it is sent."""
     return int(settings.MAX_UPLOAD_BYTES)

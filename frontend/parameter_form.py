@@ -12,6 +12,8 @@ PREFIX = "parameters."
 
 @dataclass(frozen=True)
 class Field:
+    """The input for one parameter."""
+
     name: str
     help: str
     value: str
@@ -23,6 +25,7 @@ class Field:
 
 
 def as_text(value: Any) -> str:
+    """A value as a form holds it, which the services read back as the same value."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
@@ -31,6 +34,7 @@ def as_text(value: Any) -> str:
 
 
 def fields(solver: str, values: Mapping[str, Any], errors: Mapping[str, list[str]]) -> list[Field]:
+    """One for each parameter, holding its value or else its default."""
     found = []
     for name, schema in registry.get(solver).model_json_schema()["properties"].items():
         kind = schema.get("anyOf", [schema])[0]

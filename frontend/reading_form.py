@@ -97,6 +97,7 @@ def _shown(options: dict[str, Any]) -> dict[str, str]:
 
 
 def context(dataset: Dataset, changes: dict[str, Any] | None, error: UserError | None) -> dict[str, Any]:
+    """For parts/reading.html. `changes` are those that were just refused with `error`."""
     assumed = _shown(dataset.assumed or {}) if dataset.succeeded else {}
     assumed["delimiter"] = DELIMITERS.get(assumed.get("delimiter", ""), assumed.get("delimiter", ""))
     options = dataset.options | (changes or {})

@@ -12,6 +12,7 @@ OPENING = "from marginlab_client import Client\n\nlab = Client({url!r})\n"
 
 
 def for_run(run: Run, url: str) -> str:
+    """With only the settings that differ from what leaving them out would give."""
     settings = {name: value for name, value in run.settings.items() if name not in ("dataset", "solver")}
     parameters = names.changed_parameters(run.solver, settings.pop("parameters"))
     defaults = DEFAULTS | _implied(run)
@@ -36,6 +37,7 @@ def _implied(run: Run) -> dict[str, Any]:
 
 
 def for_stream(stream: Stream, url: str) -> str:
+    """Finds the stream, feeds it and asks it."""
     return (
         OPENING.format(url=url)
         + f"stream = lab.stream({str(stream.pk)!r})\nstream.learn(frame)\nstream.predict(new_frame)"

@@ -18,6 +18,7 @@ MOST_TEST_DATASETS = 200
 
 
 def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
+    """The settings of a run. A blank input takes its default."""
     values: dict[str, Any] = {name: form[name] for name in INPUTS if form.get(name)}
     values |= {"dataset": str(dataset.pk), "parameters": parameter_form.read(form)}
     values["features"] = [name for name in form.getlist("features") if name != form.get("target")]
@@ -38,6 +39,7 @@ def read_grid(text: str) -> dict[str, list[str]] | None:
 
 
 def classes_context(dataset: Dataset, values: dict[str, Any]) -> dict[str, Any]:
+    """For parts/classes.html: the target's classes, each with its rows and whether it is ticked."""
     target = next((column for column in dataset.described if column.name == values.get("target")), None)
     counts = (target.counts or {}) if target and (target.type != "number" or target.whole) else {}
     chosen = values.get("classes")
@@ -46,6 +48,7 @@ def classes_context(dataset: Dataset, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) -> dict[str, Any]:
+    """For parts/training.html, with the `given` settings over the defaults."""
     values: dict[str, Any] = DEFAULTS | {"target": dataset.target}
     values |= {name: value for name, value in given.items() if value is not None}
     values |= {name: parameter_form.as_text(values[name]) for name in INPUTS}

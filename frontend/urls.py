@@ -1,3 +1,5 @@
+"""The address of every page."""
+
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import URLPattern, path
 

@@ -13,7 +13,7 @@ from solvers.errors import Declined
 from solvers.matrix import Array
 from solvers.models import LinearModel, Model
 
-Kind = Literal["batch", "online"]
+SolverKind = Literal["batch", "online"]
 
 State = dict[str, Array]
 """All that an online learner remembers. `learn` changes it in place."""
@@ -72,7 +72,7 @@ class Solver(BaseModel):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    kind: ClassVar[Kind]
+    kind: ClassVar[SolverKind]
     tasks: ClassVar[tuple[str, ...]] = ("classification",)
     takes_sparse: ClassVar[bool] = False
     """Whether X may be a SciPy CSR array. Otherwise the host makes it dense."""

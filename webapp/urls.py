@@ -1,3 +1,5 @@
+"""The API, the pages, and what answers an error."""
+
 from django.urls import include, path
 
 urlpatterns = [path("api/v1/", include("webapp.api.urls")), path("", include("frontend.urls"))]

@@ -1,3 +1,5 @@
+"""Where a notebook starts."""
+
 import os
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -56,34 +58,43 @@ class Client:
         return stream
 
     def compare(self, *runs: Run, name: str = "") -> Comparison:
+        """Put runs side by side."""
         return Comparison.create(self.connection, {"runs": [run.id for run in runs], "name": name})
 
     def solvers(self) -> pd.DataFrame:
+        """The server's algorithms, by name, with their parameters."""
         return pd.DataFrame(self.connection.pages("solvers/")).set_index("name")
 
     def dataset(self, key: str) -> Dataset:
+        """The dataset with this id."""
         return Dataset.fetch(self.connection, key)
 
     def run(self, key: str) -> Run:
+        """The run with this id, yours or one that a teammate shares."""
         return Run.fetch(self.connection, key)
 
     def stream(self, key: str) -> Stream:
+        """The stream with this id, yours or one that a teammate shares."""
         return Stream.fetch(self.connection, key)
 
     def datasets(self, **query: Any) -> list[Dataset]:
-        """Each listing takes `search` and `ordering`; those that can be shared take `team=True`."""
+        """Your datasets. Each listing takes `search` and `ordering`; those that can be shared take `team=True`."""
         return self._all(Dataset, query)
 
     def runs(self, **query: Any) -> list[Run]:
+        """Your runs, newest first. It takes what `datasets` takes."""
         return self._all(Run, query)
 
     def searches(self, **query: Any) -> list[Search]:
+        """Your searches, newest first. It takes what `datasets` takes."""
         return self._all(Search, query)
 
     def streams(self, **query: Any) -> list[Stream]:
+        """Your streams, newest first. It takes what `datasets` takes."""
         return self._all(Stream, query)
 
     def comparisons(self, **query: Any) -> list[Comparison]:
+        """Your comparisons, newest first. It takes what `datasets` takes."""
         return self._all(Comparison, query)
 
     def _all(self, kind: type[Item], query: dict[str, Any]) -> list[Item]:

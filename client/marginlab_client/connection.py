@@ -24,6 +24,8 @@ class MarginlabError(Exception):
 
 
 class Connection:
+    """One server, under one token. Paths are relative to its API."""
+
     def __init__(self, url: str, token: str, patience: float, progress: bool) -> None:
         self.url = url.rstrip("/")
         self.patience = patience
@@ -58,15 +60,17 @@ class Connection:
             pause = min(2, pause * 2)
 
     def json(self, method: str, path: str, body: Any = None, **options: Any) -> Any:
+        """As `send`, with the answer parsed."""
         return orjson.loads(self.send(method, path, body, **options).content)
 
     def pages(self, path: str, **query: Any) -> Iterator[Any]:
+        """Every item of a listing, fetched a page at a time."""
         number = 1
         more = True
         while more:
             page = self.json("GET", path, params=query | {"page": number, "page_size": PAGE_SIZE})
             yield from page["results"]
-            number = number + 1
+            number += 1
             more = bool(page["next"])
 
 

@@ -1,3 +1,5 @@
+"""An uploaded table, and the ways to train on it."""
+
 import os
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -20,6 +22,7 @@ class Dataset(Job):
     source: pd.DataFrame | None = None
 
     def train(self, solver: str = DEFAULT_SOLVER, *, wait: bool = True, **settings: Any) -> Run:
+        """Train one model. With `wait=False` the run is returned at once, while it is queued."""
         run = Run.create(self.connection, self._request(solver, settings)).trained_on(self.source)
         return run.wait() if wait else run
 
@@ -30,13 +33,16 @@ class Dataset(Job):
         return search.wait() if wait else search
 
     def cross_validate(self, solver: str = DEFAULT_SOLVER, **settings: Any) -> Search:
+        """Score one setting on each fold of the training rows, then train it on them all."""
         return self.tune(solver, grid={}, **settings)
 
     def try_all(self, *, wait: bool = True, **settings: Any) -> Comparison:
+        """Train every solver that suits, at its defaults and on one split."""
         comparison = Comparison.create(self.connection, self._request(DEFAULT_SOLVER, settings), "all-solvers/")
         return comparison.wait() if wait else comparison
 
     def wait(self) -> Self:
+        """Until it is read. If it cannot be, the error's `dataset` is this one."""
         try:
             return super().wait()
         except MarginlabError as error:
@@ -66,6 +72,7 @@ class Dataset(Job):
         return settings | {"dataset": self.id, "solver": solver, "parameters": parameters}
 
     def summary(self) -> dict[str, str]:
+        """Its size, its suggested target, and the columns that are left out."""
         if self.status != "succeeded":
             return super().summary()
         left_out = ", ".join(

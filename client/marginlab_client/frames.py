@@ -36,6 +36,7 @@ def tidy(name: Any) -> str:
 
 
 def labelled(frame: pd.DataFrame, y: Any, name: str) -> pd.DataFrame:
+    """With the labels `y`, if there are any, as one more column."""
     if y is not None and name in frame:
         raise MarginlabError(f"The labels would replace the column {name!r}. Drop that column, or rename the labels.")
     return frame if y is None else frame.assign(**{name: np.asarray(y)})

@@ -29,10 +29,12 @@ class Resource:
 
     @classmethod
     def fetch(cls, connection: Connection, key: str) -> Self:
+        """The one with this id."""
         return cls(connection, connection.json("GET", f"{cls.plural}/{key}/"))
 
     @classmethod
     def create(cls, connection: Connection, body: dict[str, Any], route: str = "") -> Self:
+        """Make one on the server."""
         return cls(connection, connection.json("POST", f"{cls.plural}/{route}", body))
 
     def __getattr__(self, name: str) -> Any:
@@ -44,20 +46,25 @@ class Resource:
         return [*super().__dir__(), *self.fields]
 
     def path(self, route: str = "") -> str:
+        """The address of one of its calls, relative to the API."""
         return f"{self.plural}/{self.id}/{route}"
 
     def refresh(self) -> Self:
+        """Fetch its fields again."""
         self.fields = self.connection.json("GET", self.path())
         return self
 
     def edit(self, name: str | None = None, comment: str | None = None) -> Self:
+        """Change its name or its comment."""
         self.fields = self.connection.json("PATCH", self.path(), {"name": name, "comment": comment}, safe=True)
         return self
 
     def delete(self) -> None:
+        """Delete it on the server, with its files."""
         self.connection.send("DELETE", self.path())
 
     def summary(self) -> dict[str, str]:
+        """The facts that it shows when it is printed."""
         return {}
 
     def __repr__(self) -> str:
@@ -74,7 +81,10 @@ class Resource:
 
 
 class Job(Resource):
+    """Something that a worker does."""
+
     def cancel(self) -> Self:
+        """Stop it, whether it is waiting or running."""
         self.fields = self.connection.json("POST", self.path("cancel/"), safe=True)
         return self
 
@@ -100,13 +110,17 @@ class Job(Resource):
         return self
 
     def summary(self) -> dict[str, str]:
+        """Its status, and why it failed if it did."""
         return {"status": self.status} | ({"error": self.error["message"]} if self.error else {})
 
 
 class Plotted(Resource):
+    """Something that has figures."""
+
     main_figure: ClassVar[str] = ""
 
     def figure(self, name: str | None = None, **view: str) -> "Figure":
+        """One of its `figures`, by default the main one. A boundary takes `x` and `y`, or `focus` and `against`."""
         from plotly.graph_objects import Figure
 
         drawn = self.connection.json(
@@ -117,20 +131,27 @@ class Plotted(Resource):
 
 
 class Shared(Plotted):
+    """Something that others can be shown."""
+
     def share(self, expires_in_days: float | None = None) -> str:
         """A link that needs no account."""
         body = {"expires_in_days": expires_in_days} if expires_in_days else {}
         return str(self.connection.json("POST", self.path("share/"), body, safe=True)["url"])
 
     def share_with_team(self, visible: bool = True) -> None:
+        """Let everyone who is signed in read it, or stop that."""
         self.connection.send("POST", self.path("share/"), {"team": visible}, safe=True)
 
     def unshare(self) -> None:
+        """Revoke its link, and hide it from the team."""
         self.connection.send("DELETE", self.path("share/"), safe=True)
 
 
 class Predicting(Shared):
+    """Something that has a model."""
+
     def feature_names(self) -> list[str]:
+        """The columns that a row needs, in the order that an array must have them."""
         return list(self.features or self.refresh().features)
 
     def predict(self, data: Any) -> pd.DataFrame:
@@ -153,9 +174,11 @@ class Predicting(Shared):
     label_values: dict[str, Any] = {}
 
     def model(self) -> dict[str, Any]:
+        """The model download, from which any program can compute its scores."""
         return dict(self.connection.json("GET", self.path("model/")))
 
 
 def warn(notes: list[str]) -> None:
+    """Pass the server's notes on as warnings, from the user's own line."""
     for note in notes:
         warnings.warn(note, stacklevel=3)

@@ -1,31 +1,21 @@
 """Runs, and what is made of them."""
 
 import contextlib
-import csv
-import io
 import time
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from marginlab_client import frames, uploads
+from marginlab_client import downloads, frames, uploads
 from marginlab_client.connection import MarginlabError
 from marginlab_client.resource import ACTIVE, Job, Plotted, Predicting, Resource, Shared
 from marginlab_client.stream import Stream
 
-PLAIN_CSV: dict[str, Any] = {
-    "encoding": "utf-8",
-    "delimiter": ",",
-    "decimal": ".",
-    "quoting": True,
-    "header": True,
-    "skip_rows": 0,
-    "added": {"prediction": "prediction"},
-}
-
 
 class Run(Job, Predicting):
+    """One trained model, with its result and figures."""
+
     plural = "runs"
     main_figure = "boundary"
     index: pd.Index | None = None
@@ -38,6 +28,7 @@ class Run(Job, Predicting):
         return self
 
     def summary(self) -> dict[str, str]:
+        """Its accuracy beside the baseline, and how training ended."""
         if not (result := self.result):
             return super().summary()
         part = "test" if result["test"] else "train"
@@ -54,9 +45,9 @@ class Run(Job, Predicting):
             self.connection.pages(self.path("support-vectors/")), columns=["row", "label", "alpha", "margin"]
         )
         table["label"] = self.own_labels(table["label"].tolist())
-        return (
-            table.set_index("row") if self.index is None else table.set_axis(self.index[table["row"].to_numpy(int) - 1])
-        )
+        if self.index is None:
+            return table.set_index("row")
+        return table.set_axis(self.index[table["row"].to_numpy(int) - 1])
 
     def predict_dataset(self, dataset: Resource | uploads.Table) -> "Prediction":
         """Label a whole dataset, file or DataFrame, as a job."""
@@ -71,40 +62,24 @@ class Run(Job, Predicting):
 
 
 class Prediction(Job):
+    """The answers for every row of a file."""
+
     plural = "predictions"
 
     def save(self, path: str | Path) -> None:
+        """Write the file as it was sent, with the answers added."""
         with self.connection.send("GET", self.path("download/"), stream=True) as reply, Path(path).open("wb") as out:
             out.writelines(reply.iter_content(2**20))
 
     def frame(self) -> pd.DataFrame:
         """The rows that were predicted, with the added columns last."""
-        form = self.fields.get("written") or PLAIN_CSV
-        text = self.connection.send("GET", self.path("download/")).content.decode(form["encoding"])
-        lines = list(io.StringIO(text.removeprefix("\ufeff"), newline=""))[form["skip_rows"] :]
-        if spaced := form["delimiter"] == "spaces":
-            lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-        delimiter = " " if spaced else form["delimiter"]
-        rows = list(
-            csv.reader(lines, delimiter=delimiter, quotechar='"' if form["quoting"] else None, skipinitialspace=True)
-        )
-        names = rows.pop(0) if form["header"] else list(form["added"].values())
-        width = max(map(len, rows))
-        names = [*(f"column {at + 1}" for at in range(width - len(names))), *names][-width:]
-        csv.writer(regular := io.StringIO()).writerows([names, *(row for row in rows if len(row) == width and row[-1])])
-        regular.seek(0)
-        padded = {
-            name
-            for row in rows
-            for name, cell in zip(names, row, strict=False)
-            if cell[:1] == "0" and cell[1:2].isdigit()
-        }
-        as_text = dict.fromkeys([*padded, form["added"]["prediction"]], str)
-        missing = {"keep_default_na": False, "na_values": ["", frames.MISSING]}
-        return pd.read_csv(regular, decimal=form["decimal"], dtype=as_text, **missing)
+        form = self.fields.get("written") or downloads.PLAIN_CSV
+        return downloads.as_frame(self.connection.send("GET", self.path("download/")).content, form)
 
 
 class Search(Job, Plotted):
+    """Cross-validation over a grid of parameters."""
+
     plural = "searches"
     main_figure = "scores"
     source: pd.DataFrame | None = None
@@ -115,10 +90,12 @@ class Search(Job, Plotted):
         return Run.fetch(self.connection, self.wait().fields["run"]).wait().trained_on(self.source)
 
     def table(self) -> pd.DataFrame:
+        """Each setting's score and spread, best first."""
         rows = [point["parameters"] | {"score": point["score"], "spread": point["spread"]} for point in self.scores]
         return pd.DataFrame(rows).sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
     def summary(self) -> dict[str, str]:
+        """The best setting and its score."""
         if not self.best:
             return super().summary()
         return {"cross-validated score": f"{self.best['score']:.1%}"} | {
@@ -127,9 +104,12 @@ class Search(Job, Plotted):
 
 
 class Comparison(Shared):
+    """Runs side by side."""
+
     plural = "comparisons"
 
     def wait(self) -> Self:
+        """Until every run has ended. Ctrl-C cancels those that have not."""
         try:
             while self._unfinished():
                 time.sleep(0.2)
@@ -145,9 +125,12 @@ class Comparison(Shared):
         return [entry["run"] for entry in self.leaderboard if entry["status"] in ACTIVE]
 
     def table(self) -> pd.DataFrame:
+        """The leaderboard."""
         return pd.DataFrame(self.leaderboard)
 
     def summary(self) -> dict[str, str]:
+        """Each run's place and accuracy."""
+
         def outcome(entry: dict[str, Any]) -> str:
             if entry["accuracy"] is None:
                 return str(entry["status"])

@@ -1,3 +1,5 @@
+"""A live online model."""
+
 import uuid
 from typing import Any, Self
 
@@ -6,6 +8,8 @@ from marginlab_client.resource import Predicting, warn
 
 
 class Stream(Predicting):
+    """It scores each row that it is sent, learns it, and stores none."""
+
     plural = "streams"
     main_figure = "online-accuracy"
 
@@ -23,6 +27,7 @@ class Stream(Predicting):
         return self
 
     def summary(self) -> dict[str, str]:
+        """The rows that it has learned, and its accuracy on them."""
         return {"rows": f"{self.rows:,}"} | (
             {"accuracy so far": f"{1 - self.mistakes / self.rows:.1%}"} if self.rows else {}
         )

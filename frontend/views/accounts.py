@@ -1,3 +1,5 @@
+"""Joining, and one's own account."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -13,6 +15,7 @@ from webapp.services import accounts, links
 
 @login_not_required
 def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """A one-time link: it makes an account or sets a password, and signs its holder in."""
     offer = accounts.invitation(secret)
     data = request.POST or None
     form: Any = SetPasswordForm(offer.user, data) if offer.user else UserCreationForm(data)
@@ -23,6 +26,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def page(request: HttpRequest) -> HttpResponse:
+    """One's password and API tokens."""
     user = user_of(request)
     action = request.POST.get("action")
     secret = None

@@ -1,3 +1,5 @@
+"""The page for admins."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render

@@ -1,3 +1,5 @@
+"""A comparison's page."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -14,6 +16,7 @@ from webapp.services import comparisons
 
 @require_POST
 def create(request: HttpRequest) -> HttpResponse:
+    """From the runs that are ticked in the list."""
     chosen = request.POST.getlist("runs")
     if not 2 <= len(chosen) <= limits.COMPARED_RUNS:
         messages.info(request, f"Tick from 2 to {limits.COMPARED_RUNS} runs to compare.")
@@ -34,13 +37,16 @@ def _context(comparison: Comparison) -> dict[str, Any]:
 
 
 def page(request: HttpRequest, viewer: Viewer[Comparison]) -> HttpResponse:
+    """The leaderboard, and the figures once every run has ended."""
     return viewer.render("comparison.html", _context(viewer.item))
 
 
 def status(request: HttpRequest, viewer: Viewer[Comparison]) -> HttpResponse:
+    """The leaderboard so far; when the last run ends, the page reloads."""
     context = _context(viewer.item)
     return viewer.render("parts/leaderboard.html", context) if context["active"] else HttpResponseClientRefresh()
 
 
 def figure(request: HttpRequest, viewer: Viewer[Comparison], name: str) -> HttpResponse:
+    """As Plotly JSON."""
     return JsonResponse(comparisons.figure(viewer.visitor, viewer.item, name))

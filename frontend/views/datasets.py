@@ -1,3 +1,5 @@
+"""A dataset's page, and its two forms."""
+
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
@@ -41,6 +43,7 @@ def _run(request: HttpRequest, action: Action, key: str | None) -> Run | None:
 
 
 def page(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    """The training form may start from an earlier run (`like`), a `sample`, or what it held before a re-reading."""
     values: dict[str, Any] = {}
     if earlier := _run(request, Action.TRAIN, request.GET.get("like")):
         values = dict(earlier.settings)
@@ -75,6 +78,7 @@ def _show(
 
 @require_POST
 def train(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    """Start what the form asks for, or show it again with the refusal."""
     values = training_form.read(request.POST, viewer.item)
     form = request.POST
     try:
@@ -106,6 +110,7 @@ def start(request: HttpRequest, values: dict[str, Any], beside: Run | None = Non
 
 @require_POST
 def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    """Read the upload again, and carry the training form's choices over."""
     changes = reading_form.read(request.POST, viewer.item)
     try:
         wait_briefly(datasets.reread(user_of(request), viewer.item, changes), READING_SECONDS)
@@ -118,6 +123,7 @@ def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
 
 
 def classes(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    """The form's list of classes, for a newly chosen target."""
     return render(
         request, "parts/classes.html", training_form.classes_context(viewer.item, {"target": request.GET.get("target")})
     )

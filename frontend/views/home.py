@@ -1,3 +1,5 @@
+"""The home page, and its samples."""
+
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,6 +12,7 @@ from webapp.services import listing, samples
 
 
 def page(request: HttpRequest) -> HttpResponse:
+    """The drop zone, the samples, and the user's latest work."""
     user = user_of(request)
     context = {
         "samples": samples.SAMPLES,
@@ -21,6 +24,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def try_sample(request: HttpRequest, name: str) -> HttpResponse:
+    """Add a sample and train it. If reading is slow, its dataset's page opens with the settings filled in."""
     sample = samples.named(name)
     user = user_of(request)
     dataset = samples.add(user, sample)

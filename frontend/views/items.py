@@ -22,6 +22,7 @@ RESULT_TABS = ["runs", "comparisons", "searches", "predictions"]
 
 
 def page(request: HttpRequest, model: type[Owned]) -> HttpResponse:
+    """One page of a list, searched and sorted."""
     query = request.GET
     team = "team" in request.GET
     rows: Any = listing.items(user_of(request), model, query.get("search", ""), query.get("ordering", ""), team)
@@ -43,11 +44,13 @@ def page(request: HttpRequest, model: type[Owned]) -> HttpResponse:
 
 
 def status(request: HttpRequest, viewer: Viewer[Job]) -> HttpResponse:
+    """A job's progress; when it ends, the page reloads."""
     return viewer.render("parts/progress.html") if viewer.item.active else HttpResponseClientRefresh()
 
 
 @require_POST
 def cancel(request: HttpRequest, viewer: Viewer[Job]) -> HttpResponse:
+    """If the job has just ended, a message says so."""
     try:
         jobs.cancel(user_of(request), viewer.item)
     except WrongState as error:
@@ -57,6 +60,7 @@ def cancel(request: HttpRequest, viewer: Viewer[Job]) -> HttpResponse:
 
 @require_POST
 def edit(request: HttpRequest, viewer: Viewer[Owned]) -> HttpResponse:
+    """A blank name leaves the old one."""
     changes = {"name": request.POST.get("name", "").strip() or None, "comment": request.POST.get("comment")}
     labels.change(user_of(request), viewer.item, changes)
     return redirect(viewer.item)

@@ -16,15 +16,18 @@ Schema = dict[str, Any]
 
 
 def solvers(request: HttpRequest) -> HttpResponse:
+    """Every solver with its parameters, and why any cannot be used."""
     described = [(each, [] if each.unavailable else parameter_form.fields(each.name, {}, {})) for each in describe()]
     return render(request, "solvers.html", {"solvers": described})
 
 
 def solver_fields(request: HttpRequest) -> HttpResponse:
+    """The inputs for a newly chosen solver."""
     return render(request, "parts/parameters.html", parameter_form.context(request.GET.get("solver", ""), {}, {}))
 
 
 def api(request: HttpRequest) -> HttpResponse:
+    """Every call and every shape of JSON, from the OpenAPI schema."""
     return render(request, "api.html", _api_reference() | {"url": links.absolute("/api/v1/", request)})
 
 

@@ -1,3 +1,5 @@
+"""A stream's pages."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -16,6 +18,7 @@ from webapp.tables import rows
 
 
 def new(request: HttpRequest) -> HttpResponse:
+    """The form that starts an empty stream."""
     form = request.POST
     error = None
     parameters = parameter_form.read(form)
@@ -32,20 +35,24 @@ def new(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def from_run(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
+    """Go on from an online run."""
     return redirect(streams.start(user_of(request), {"run": viewer.item.pk}))
 
 
 def page(request: HttpRequest, viewer: Viewer[Stream], **context: Any) -> HttpResponse:
+    """Its totals and curve. `context` is what came of pasted rows."""
     snippet = snippets.for_stream(viewer.item, links.origin(request))
     return viewer.render("stream.html", context | {"snippet": snippet}, 400 if "error" in context else 200)
 
 
 def status(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
+    """The totals, for the page to poll."""
     return viewer.render("parts/stream_totals.html")
 
 
 @require_POST
 def learn(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
+    """Learn pasted rows, or only predict them."""
     text = request.POST.get("rows", "")
     try:
         pasted = rows.from_text(text)
@@ -61,8 +68,10 @@ def learn(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
 
 
 def figure(request: HttpRequest, viewer: Viewer[Stream], name: str) -> HttpResponse:
+    """As Plotly JSON."""
     return JsonResponse(streams.figure(viewer.visitor, viewer.item, name))
 
 
 def model(request: HttpRequest, viewer: Viewer[Stream]) -> HttpResponse:
+    """The model download."""
     return attachment(JsonResponse(streams.model(user_of(request), viewer.item)), "model.json")

@@ -15,11 +15,13 @@ PLOTLY = distribution("plotly")
 
 @login_not_required
 def health(request: HttpRequest) -> HttpResponse:
+    """Answers if the database does."""
     connection.cursor().execute("SELECT 1")
     return HttpResponse("ok", content_type="text/plain")
 
 
 def plotly_source() -> bytes:
+    """The script that the installed Plotly ships."""
     return Path(str(PLOTLY.locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
 
 

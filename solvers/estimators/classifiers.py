@@ -68,10 +68,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return X, y
 
     def _examples(self, X: Array, y: Array) -> Examples:
-        if len(self.classes_) == 2:  # noqa: SIM108
-            labels = (y == self.classes_[1]).view(np.int8)  # far quicker than a search
-        else:
-            labels = np.searchsorted(self.classes_, y)
+        labels = _numbered(y, self.classes_)
         class_weight = getattr(self, "class_weight", None)
         if class_weight is None:
             return Examples(X, labels)
@@ -164,6 +161,12 @@ class OnlineClassifier(Classifier):
         self.mistakes_ += totals.mistakes
         self.updates_ += totals.updates
         return self
+
+
+def _numbered(y: Array, classes: Array) -> Array:
+    if len(classes) == 2:
+        return np.asarray(y == classes[1]).view(np.int8)  # far quicker than a search
+    return np.searchsorted(classes, y)
 
 
 def _distinct(labels: Array) -> Array:

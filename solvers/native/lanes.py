@@ -18,7 +18,8 @@ from numba.extending import intrinsic, models, overload, register_model
 _FEATURES = vars(config)["CPU_FEATURES"]
 if _FEATURES is None:
     _FEATURES = binding.get_host_cpu_features().flatten()
-REGISTER_BYTES = 64 if "+avx512f" in _FEATURES else 32 if "+avx" in _FEATURES else 16
+_WIDEST_FIRST = {"+avx512f": 64, "+avx": 32}
+REGISTER_BYTES = next((size for name, size in _WIDEST_FIRST.items() if name in _FEATURES), 16)
 STRIP_BYTES = 8 * REGISTER_BYTES  # eight independent sums hide the latency of a multiply-add
 PART_BYTES = STRIP_BYTES // (2 if REGISTER_BYTES == 64 else 4)  # four such sums fill half of the registers
 _INDEX = ir.IntType(32)

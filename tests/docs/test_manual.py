@@ -12,6 +12,7 @@ from solvers import reference
 from tests import data
 from tests.harness import ROOT
 from webapp import limits
+from webapp.schemas import for_client
 from webapp.schemas.runs import RunSettings
 
 pytestmark = pytest.mark.xdist_group("server")
@@ -90,6 +91,10 @@ def test_every_setting_and_limit_is_documented():
 
 def test_the_solver_reference_is_current():
     assert text("solver-reference.md") == reference.markdown() + "\n"
+
+
+def test_the_client_s_settings_are_current():
+    assert (ROOT / "client/marginlab_client/settings.py").read_text() == for_client.source() + "\n"
 
 
 @pytest.mark.parametrize("page", PAGES)

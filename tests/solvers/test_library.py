@@ -1,4 +1,6 @@
+import doctest
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -23,6 +25,15 @@ def test_scikit_learn_s_checks(name):
 def test_conformance(name):
     conformance.check(registry.get(name))
     assert registry.get(name).advice().count(". ") == 1
+
+
+@pytest.mark.parametrize("name", solvers.names())
+def test_the_docstring_cites_a_paper_and_its_example_runs(name):
+    docstring = registry.get(name).__doc__
+    assert re.search(r'\(\d{4}\), "', docstring)
+    outcome = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(docstring, {}, name, None, 0))
+    assert outcome.attempted and not outcome.failed
+    assert ">>>" not in registry.get(name).model_json_schema()["description"]
 
 
 def test_conformance_catches_a_score_taken_after_the_update():

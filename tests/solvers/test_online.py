@@ -85,14 +85,17 @@ def test_arow_follows_the_paper_s_unfactored_update(covariance):
     np.testing.assert_allclose(ours.scorer_.models[0].uncertainty() ** 2, np.diag(np.linalg.inv(inverse)), atol=1e-9)
 
 
+@pytest.mark.parametrize("eta", [0.6, 0.95])
 @pytest.mark.parametrize("covariance", ["full", "diagonal"])
-def test_cw_keeps_learning_through_long_noise(covariance):
+def test_cw_can_still_learn_after_long_noise(covariance, eta):
     random = np.random.default_rng(0)
     rows = random.normal(size=(100_000, 4))
-    labels = (rows[:, 0] > 0) != (random.random(100_000) < 0.1)
-    model = solvers.create("cw", eta=0.95, covariance=covariance).fit(rows, labels)
-    assert np.isfinite(model.coef_).all() and np.abs(model.coef_).max() > 1e-30
-    assert model.mistakes_ < 0.45 * len(rows)
+    noisy = (rows[:, 0] > 0) != (random.random(100_000) < 0.1)
+    model = solvers.create("cw", eta=eta, covariance=covariance).fit(rows, noisy)
+    assert model.mistakes_ < 0.33 * len(rows)
+    other_rule = rows[:, 1] > 0
+    model.partial_fit(rows[:20_000], other_rule[:20_000])
+    assert model.score(rows[20_000:], other_rule[20_000:]) > 0.99
 
 
 def test_wide_data_gets_a_diagonal_by_itself():

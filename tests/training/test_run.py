@@ -22,6 +22,7 @@ from webapp.predicting import model_file
 from webapp.storage.archive import Archive
 from webapp.tables import rows
 from webapp.training.data import prepare
+from webapp.training.evidence import Evidence
 
 
 def predict(predictor, table):
@@ -141,6 +142,14 @@ def test_a_stored_model_scores_the_same(solver):
     )
 
 
+def test_a_support_vector_is_stored_once_however_many_pairs_use_it():
+    finished = train(data.noise(600, 50).assign(label=np.arange(600) % 20))
+    models = finished.predictor.scorer.models
+    distinct = finished.result.support_vectors
+    assert sum(len(model.vectors) for model in models) > 15 * distinct
+    assert len(model_file.dump(finished.predictor)) < 2 * distinct * 50 * 8
+
+
 def test_a_plugin_s_own_kind_of_model_is_stored_and_drawn(monkeypatch):
     @dataclass(frozen=True, eq=False)
     class Ball(Model):
@@ -168,6 +177,7 @@ def test_a_plugin_s_own_kind_of_model_is_stored_and_drawn(monkeypatch):
         model_file.load(stored)
 
 
-def test_a_newer_format_is_refused_by_name():
-    with pytest.raises(UserError, match="format 99"):
-        model_file.load(Archive(99, {}, {}).dump())
+@pytest.mark.parametrize(("load", "version"), [(model_file.load, 3), (Evidence.load, 2)])
+def test_a_newer_format_is_refused_by_name(load, version):
+    with pytest.raises(UserError, match=f"in format {version}"):
+        load(Archive(version, {}, {}).dump())

@@ -1,3 +1,5 @@
+"""Who is calling."""
+
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -9,6 +11,8 @@ from webapp.services import accounts
 
 
 class BearerToken(BaseAuthentication):
+    """The account whose token is in the Authorization header."""
+
     def authenticate(self, request: Request) -> tuple[User, None] | None:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         user = accounts.token_holder(secret.strip()) if scheme.lower() == "bearer" else None
@@ -19,6 +23,8 @@ class BearerToken(BaseAuthentication):
 
 
 class BearerTokenScheme(OpenApiAuthenticationExtension):
+    """Describes `BearerToken` in the schema."""
+
     target_class = BearerToken
     name = "token"
 

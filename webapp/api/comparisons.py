@@ -1,3 +1,5 @@
+"""The calls under `comparisons/`."""
+
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +18,8 @@ from webapp.services import comparisons
 
 
 class Entry(BaseModel):
+    """One run of a leaderboard."""
+
     run: UUID
     name: str
     solver: str
@@ -27,12 +31,16 @@ class Entry(BaseModel):
 
 
 class Comparison(Item):
+    """Runs side by side, the most accurate first."""
+
     leaderboard: list[Entry]
     figures: list[str]
     notes: list[str]
 
 
 class Comparisons(SharedResource):
+    """Making comparisons, and reading them."""
+
     model = models.Comparison
     shape = Comparison
 

@@ -1,3 +1,5 @@
+"""The calls under `datasets/`."""
+
 from typing import Any
 
 from django.utils.datastructures import MultiValueDict
@@ -27,6 +29,8 @@ class Upload(ReadOptions):
 
 
 class Dataset(JobItem):
+    """An upload, and what reading it found."""
+
     rows: int | None
     target: str | None = Field(description="A suggestion.")
     columns: list[Column]
@@ -37,6 +41,8 @@ class Dataset(JobItem):
 
 
 class Datasets(JobResource):
+    """Uploading files, and reading them again."""
+
     model = models.Dataset
     shape = Dataset
     parser_classes = [BoundedJson, MultiPartParser]

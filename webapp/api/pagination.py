@@ -1,7 +1,11 @@
+"""How lists are paged."""
+
 from rest_framework.pagination import PageNumberPagination
 
 
 class Pages(PageNumberPagination):
+    """By `page` and `page_size`."""
+
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000

@@ -26,6 +26,8 @@ def parse_json(content: bytes, field: str | None = None) -> Any:
 
 
 class BoundedJson(BaseParser):
+    """Refuses a body that is over the limit, without reading the rest."""
+
     media_type = "application/json"
 
     def parse(

@@ -1,3 +1,5 @@
+"""The calls under `predictions/`."""
+
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +16,8 @@ from webapp.tables.writing.answers import Written
 
 
 class Prediction(JobItem):
+    """The answers for every row of a dataset. `run` and `dataset` are null once those are deleted."""
+
     run: UUID | None
     dataset: UUID | None
     counts: dict[str, int]
@@ -21,6 +25,8 @@ class Prediction(JobItem):
 
 
 class Predictions(JobResource):
+    """Predicting whole files."""
+
     model = models.Prediction
     shape = Prediction
 

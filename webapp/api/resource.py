@@ -30,6 +30,8 @@ FIGURE = r"figures/(?P<name>[\w-]+)"
 
 
 class Item(BaseModel):
+    """What everything that a user owns has."""
+
     id: UUID
     url: str = Field(description="Its page.")
     name: str
@@ -38,6 +40,8 @@ class Item(BaseModel):
 
 
 class JobItem(Item):
+    """What everything that a worker does has."""
+
     status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
     progress: float
     notes: list[str]
@@ -45,12 +49,16 @@ class JobItem(Item):
 
 
 class Sharing(BaseModel):
+    """Who else can see an item."""
+
     url: str | None = Field(description="The link that needs no account.")
     expires: datetime | None
     team: bool
 
 
 class Endpoint(GenericViewSet[Any]):
+    """Pages its lists, and refuses a query parameter that it does not know."""
+
     queries: ClassVar[dict[str, set[str] | None]] = {}
     """The query parameters that each action takes, besides paging; None where its service checks them."""
 
@@ -69,6 +77,8 @@ class Endpoint(GenericViewSet[Any]):
 
 
 class Resource(Endpoint):
+    """The calls on one kind of item. A subclass gives the `details` of its JSON."""
+
     model: ClassVar[type[Owned]]
     shape: ClassVar[type[Item]]
     """Describes the JSON in the schema."""
@@ -122,6 +132,8 @@ class Resource(Endpoint):
 
 
 class JobResource(Resource):
+    """Those on a job, which can be cancelled."""
+
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
@@ -132,6 +144,8 @@ class JobResource(Resource):
 
 
 class SharedResource(Resource):
+    """Those on an item that can be shared."""
+
     @extend_schema(request=sharing.ShareRequest, responses=Sharing)
     @action(["post"], detail=True)
     def share(self, request: Request, pk: str) -> Response:

@@ -1,3 +1,5 @@
+"""The calls under `runs/`."""
+
 from typing import Any
 from uuid import UUID
 
@@ -18,12 +20,16 @@ from webapp.tasks.class_scores import Result
 
 
 class Run(RunSettings, JobItem):
+    """With its settings as they were resolved."""
+
     dataset: UUID | None = Field(description="Null once the dataset is deleted.")  # type: ignore[assignment]
     figures: list[str]
     result: Result | None
 
 
 class SupportVector(BaseModel):
+    """`row` counts from 1 in the dataset."""
+
     row: int
     label: str
     alpha: float = Field(description="With many classes, the row's largest over its pairs.")
@@ -31,6 +37,8 @@ class SupportVector(BaseModel):
 
 
 class Runs(JobResource, SharedResource):
+    """Training models, and using them."""
+
     model = models.Run
     shape = Run
     queries = {"figure": None, "support_vectors": {"ordering"}}

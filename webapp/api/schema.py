@@ -16,11 +16,14 @@ _pages: dict[type[BaseModel], type[BaseModel]] = {}
 
 
 class PlotlyFigure(BaseModel):
+    """As Plotly's `Figure` takes it."""
+
     data: list[dict[str, Any]]
     layout: dict[str, Any]
 
 
 def page_of(item: Any) -> type[BaseModel]:
+    """The shape of one page of such items. Each is made once, since the schema knows shapes by identity."""
     if item not in _pages:
         link: Any = (str | None, ...)
         _pages[item] = create_model(
@@ -55,6 +58,7 @@ class Described(AutoSchema):
 
 
 def add_solver_parameters(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """Completes the schema with the parameters of each installed solver."""
     schemas = result["components"]["schemas"]
     references = []
     for solver in registry.discover().available.values():

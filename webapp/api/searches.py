@@ -1,3 +1,5 @@
+"""The calls under `searches/`."""
+
 from typing import Any
 from uuid import UUID
 
@@ -18,6 +20,8 @@ from webapp.tuning.scores import GridPoint
 
 
 class Search(SearchSettings, JobItem):
+    """With its settings as they were resolved, and its scores so far."""
+
     dataset: UUID | None  # type: ignore[assignment]
     scores: list[GridPoint]
     best: GridPoint | None
@@ -25,6 +29,8 @@ class Search(SearchSettings, JobItem):
 
 
 class Searches(JobResource):
+    """Tuning and cross-validating."""
+
     model = models.Search
     shape = Search
 

@@ -1,3 +1,5 @@
+"""The calls under `solvers/`."""
+
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -6,6 +8,8 @@ from webapp.services import solvers
 
 
 class Solvers(Endpoint):
+    """The registry."""
+
     shape = solvers.Solver
     queries = {"list": set()}
 

@@ -1,3 +1,5 @@
+"""The calls under `streams/`."""
+
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -17,12 +19,16 @@ KEY = OpenApiParameter("Idempotency-Key", str, "header", description="A repeated
 
 
 class Totals(BaseModel):
+    """Since the stream began. Each row was scored before it was learned."""
+
     rows: int
     mistakes: int
     updates: int
 
 
 class Learned(Totals):
+    """The totals after a batch, and notes on that batch."""
+
     notes: list[str]
 
 
@@ -40,6 +46,8 @@ def _totals(stream: models.Stream) -> dict[str, Any]:
 
 
 class Streams(SharedResource):
+    """Live online models."""
+
     model = models.Stream
     shape = Stream
 

@@ -1,3 +1,5 @@
+"""The address of every call."""
+
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter

@@ -13,10 +13,12 @@ from platformdirs import user_data_path
 
 
 def text(name: str) -> str:
+    """Empty if the variable is not set."""
     return os.environ.get(name, "").strip()
 
 
 def count(name: str, default: int) -> int:
+    """A whole number above 0."""
     value = text(name) or str(default)
     if not (value.isascii() and value.isdigit() and int(value)):
         raise ImproperlyConfigured(f"{name} must be a whole number above 0, not {value!r}.")
@@ -55,6 +57,7 @@ def _url(name: str, schemes: dict[str, str | None]) -> str:
 
 
 def public_url() -> str:
+    """With no slash at its end; empty for a server that only this machine uses."""
     url = _url("MARGINLAB_PUBLIC_URL", {"http": None, "https": None}).rstrip("/")
     if url and (urlsplit(url).path or not urlsplit(url).hostname):
         raise ImproperlyConfigured("MARGINLAB_PUBLIC_URL must be a host with no path, like https://lab.example.org.")
@@ -62,6 +65,7 @@ def public_url() -> str:
 
 
 def database(folder: Path) -> dict[str, Any]:
+    """PostgreSQL if its URL is set, or else SQLite in the home `folder`."""
     if url := _url("MARGINLAB_DATABASE_URL", {"postgres": "psycopg", "postgresql": "psycopg"}):
         config: dict[str, Any] = environ.Env.db_url_config(url)
         config["OPTIONS"] = {"connect_timeout": 5} | config.get("OPTIONS", {})
@@ -75,10 +79,12 @@ def database(folder: Path) -> dict[str, Any]:
 
 
 def broker_url() -> str:
+    """Of Redis; empty for the embedded broker."""
     return _url("MARGINLAB_BROKER_URL", {"redis": "redis", "rediss": "redis"})
 
 
 def storage(folder: Path) -> dict[str, Any]:
+    """An S3 bucket or a folder if its URL is set, or else `files` in the home `folder`."""
     url = urlsplit(_url("MARGINLAB_STORAGE_URL", {"s3": "storages", "file": None}))
     if url.scheme != "s3":
         location = unquote(url.path) or folder / "files"

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
+FIELDS_IN_MESSAGE = 5
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
@@ -22,36 +24,47 @@ class UserError(Exception):
 
 
 class Unreadable(UserError):
+    """A file that is not a table, or not under the options given."""
+
     code = "unreadable"
 
 
 class NotFound(UserError):
+    """An item that does not exist, or that the visitor may not see."""
+
     status = 404
     code = "not_found"
 
 
 class WrongState(UserError):
+    """A sound request that cannot be met as things stand."""
+
     status = 409
     code = "wrong_state"
 
 
 class TooLarge(UserError):
+    """Input past a stated limit."""
+
     status = 413
     code = "too_large"
 
 
 def quoted(value: object) -> str:
+    """A user's value within a sentence, cut short if it is long."""
     text = str(value)
     return f"“{text if len(text) <= 60 else text[:57] + '…'}”"
 
 
 def listed(values: Iterable[object], most: int = 6) -> str:
+    """The first few of a user's values, and how many more there are."""
     items = list(values)
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(quoted, items[:most])) + more
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, which takes an s unless the count is 1."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -65,22 +78,25 @@ def validated(schema: type[Schema], values: Any, prefix: str = "") -> Schema:
         fields: dict[str, list[str]] = {}
         for problem in invalid.errors():
             name = str(problem["loc"][0]) if problem["loc"] else "request"
-            reason = problem["msg"]
-            if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
-                sentence = f"{quoted(name)} is not known here. Choose from: {', '.join(schema.model_fields)}."
-            elif problem["type"] == "missing":
-                sentence = f"{'.'.join(map(str, problem['loc']))} is required."
-            elif reason.startswith("Input should"):
-                sentence = f"{name}{reason.removeprefix('Input')}."
-            else:
-                sentence = f"{name}: {reason.removeprefix('Value error, ').rstrip('.')}."
-            fields.setdefault(prefix + name, [sentence])
-        error = UserError(" ".join(sentences[0] for sentences in list(fields.values())[:5]))
+            fields.setdefault(prefix + name, [_sentence(schema, name, problem)])
+        error = UserError(" ".join(sentences[0] for sentences in list(fields.values())[:FIELDS_IN_MESSAGE]))
         error.fields = fields
         raise error from None
 
 
+def _sentence(schema: type[BaseModel], name: str, problem: ErrorDetails) -> str:
+    reason = problem["msg"]
+    if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+        return f"{quoted(name)} is not known here. Choose from: {', '.join(schema.model_fields)}."
+    if problem["type"] == "missing":
+        return f"{'.'.join(map(str, problem['loc']))} is required."
+    if reason.startswith("Input should"):
+        return f"{name}{reason.removeprefix('Input')}."
+    return f"{name}: {reason.removeprefix('Value error, ').rstrip('.')}."
+
+
 def require_format(what: str, found: int, known: int) -> None:
+    """Refuse something that was stored in a newer format than is `known`."""
     if found > known:
         raise WrongState(
             f"This {what} is in format {found}, from a newer Marginlab; this one reads up to format {known}. "

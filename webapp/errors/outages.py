@@ -8,11 +8,15 @@ from webapp.errors import UserError, WrongState
 
 
 class Unavailable(UserError):
+    """Worth trying again later."""
+
     status = 503
     code = "unavailable"
 
 
 class StorageFull(UserError):
+    """The server's disk, not the user's quota."""
+
     status = 507
     code = "storage_full"
 

@@ -11,7 +11,7 @@ Section = Literal["learned", "mistakes"]
 OF_CLASSES = ("classification",)
 
 
-class Kind(NamedTuple):
+class FigureKind(NamedTuple):
     """One kind of figure."""
 
     title: str
@@ -25,17 +25,21 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "boundary": Kind("Decision boundary", boundary.draw, OF_CLASSES),
-    "online-accuracy": Kind("Accuracy while learning", learning.of_run, None, lambda run: run.evidence.series.curve),
-    "replay": Kind("Replay", replay.draw, OF_CLASSES, lambda run: run.evidence.snapshots is not None, "learned"),
-    "epochs": Kind(
+    "boundary": FigureKind("Decision boundary", boundary.draw, OF_CLASSES),
+    "online-accuracy": FigureKind(
+        "Accuracy while learning", learning.of_run, None, lambda run: run.evidence.series.curve
+    ),
+    "replay": FigureKind("Replay", replay.draw, OF_CLASSES, lambda run: run.evidence.snapshots is not None, "learned"),
+    "epochs": FigureKind(
         "Accuracy by epoch", learning.epochs, None, lambda run: len(run.evidence.series.epochs) > 1, "learned"
     ),
-    "weights": Kind("Weights", weights.draw, OF_CLASSES, lambda run: run.models.linear(), "learned"),
-    "confusion": Kind("Confusion matrix", confusion.draw, OF_CLASSES),
-    "roc": Kind("ROC curve", ranking.roc, OF_CLASSES, ranking.of_run, "mistakes"),
-    "precision-recall": Kind("Precision and recall", ranking.precision_recall, OF_CLASSES, ranking.of_run, "mistakes"),
-    "convergence": Kind("Convergence", convergence.draw, None, lambda run: run.evidence.series.convergence),
+    "weights": FigureKind("Weights", weights.draw, OF_CLASSES, lambda run: run.models.linear(), "learned"),
+    "confusion": FigureKind("Confusion matrix", confusion.draw, OF_CLASSES),
+    "roc": FigureKind("ROC curve", ranking.roc, OF_CLASSES, ranking.of_run, "mistakes"),
+    "precision-recall": FigureKind(
+        "Precision and recall", ranking.precision_recall, OF_CLASSES, ranking.of_run, "mistakes"
+    ),
+    "convergence": FigureKind("Convergence", convergence.draw, None, lambda run: run.evidence.series.convergence),
 }
 
 

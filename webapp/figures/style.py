@@ -53,10 +53,12 @@ def rounded(values: Array, digits: int = 5) -> Any:
 
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
+    """`more` are Plotly's own attributes, here and below."""
     return {"title": {"text": title, "standoff": 10}, "gridcolor": GRID, "zeroline": False, "automargin": True} | more
 
 
 def share_axis(title: str, **more: Any) -> dict[str, Any]:
+    """Shows values from 0 to 1 as percentages."""
     return axis(title, tickformat=".3~%", hoverformat=".1%", **more)
 
 
@@ -67,6 +69,7 @@ def named_axis(title: str, names: list[Any], **more: Any) -> dict[str, Any]:
 
 
 def line(name: str, x: Any, y: Any, shade: str, dash: str = "solid", width: float = 2, **more: Any) -> Trace:
+    """A trace of one line."""
     look = {"color": shade, "dash": dash, "width": width}
     return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": look} | more
 

@@ -6,7 +6,9 @@ from celery import Celery
 from django.conf import settings
 
 TASK = "marginlab.work"
-READING, TRAINING = QUEUES = ("reading", "training")
+READING = "reading"
+TRAINING = "training"
+QUEUES = (READING, TRAINING)
 """Two queues, each with its own processes, so that long training never holds up an upload."""
 
 app = Celery("marginlab", set_as_current=False, fixups=[])  # the Django fix-up would reconnect for every job
@@ -39,6 +41,7 @@ else:
 
 
 def queue_of(kind: str) -> str:
+    """The queue that takes a kind of job."""
     return READING if kind == "dataset" else TRAINING
 
 

@@ -18,6 +18,7 @@ JobId = UUID | str
 
 
 def in_queue(queue: str) -> Q:
+    """Selects the jobs that a queue takes."""
     return Q(kind="dataset") if queue == broker.READING else ~Q(kind="dataset")
 
 
@@ -46,11 +47,13 @@ def submit(job: Job) -> None:
 
 
 def claim(job: JobId, attempt: int) -> bool:
+    """True for just one of the workers that try."""
     queued = Job.objects.filter(pk=job, attempt=attempt, status=Status.QUEUED)
     return bool(queued.update(status=Status.RUNNING, heartbeat=timezone.now()))
 
 
 def running(job: JobId, attempt: int) -> QuerySet[Job]:
+    """The job's row, as long as this attempt is the one that is running."""
     return Job.objects.filter(pk=job, attempt=attempt, status=Status.RUNNING)
 
 
@@ -65,6 +68,7 @@ def succeed(job: JobId, attempt: int, **fields: Any) -> bool:
 
 
 def fail(job: JobId, attempt: int, code: str, message: str, fields: dict[str, list[str]] | None = None) -> None:
+    """End the job for good, unless this attempt is no longer wanted."""
     error = {"code": code, "message": message, "fields": fields or {}}
     if running(job, attempt).update(status=Status.FAILED, error=error, stage="", live=None):
         log.info("job %s: failed (%s)", job, code)
@@ -97,10 +101,12 @@ def lose(job: JobId, attempt: int, how: str) -> None:
 
 
 def cancel(jobs: QuerySet[Any]) -> None:
+    """Those of the jobs that have not ended, with their parts."""
     chosen = list(jobs.filter(status__in=ACTIVE).values_list("pk", flat=True))
     active = Job.objects.filter(Q(pk__in=chosen) | Q(parent__in=chosen), status__in=ACTIVE)
     active.update(status=Status.CANCELLED, stage="")
 
 
 def has_succeeded(job: JobId, attempt: int) -> bool:
+    """Whether this attempt's files are the job's."""
     return Job.objects.filter(pk=job, attempt=attempt, status=Status.SUCCEEDED).exists()

@@ -41,5 +41,7 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
 
 
 class Transport(filesystem.Transport):  # type: ignore[misc]
+    """What Celery's `broker_transport` names."""
+
     Channel = Channel
     polling_interval = 0.02

@@ -56,14 +56,13 @@ def leftovers() -> None:
     now = timezone.now()
     stored = files.folders("jobs")
     known = set(map(str, Job.objects.values_list("pk", flat=True)))
-    for name in stored if _storage_is_ours(set(stored) <= known) else []:
-        folder = f"jobs/{name}"
-        # An upload is stored a moment before its row.
-        if name not in known and all(
-            default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)
-        ):
-            log.info("Deleting %s, which no job names", folder)
-            files.remove(folder)
+    strays = [f"jobs/{name}" for name in stored if name not in known]
+    if _storage_is_ours(all_known=not strays):
+        for folder in strays:
+            # An upload is stored a moment before its row.
+            if all(default_storage.get_modified_time(path) < now - ABANDONED for path in files.walk(folder)):
+                log.info("Deleting %s, which no job names", folder)
+                files.remove(folder)
     for path in settings.SCRATCH.iterdir():
         if path.is_file() and path.stat().st_mtime < time.time() - ABANDONED.total_seconds():
             path.unlink(missing_ok=True)

@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Watchdog:
+    """Sends the heartbeats of one supervisor's jobs, and ends any that is unwanted, overdue or too large."""
+
     def __init__(self, supervisor_folder: Path) -> None:
         self.supervisor_folder = supervisor_folder
         self._beaten: dict[Workspace, float] = {}

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def work(supervisor_folder: Path, job_id: str, number: int) -> None:
+    """Claim attempt `number` at a job, do it, and record how it ended. A duplicate message does nothing."""
     workspace = Workspace(supervisor_folder, os.getpid(), job_id, number)
     close_old_connections()
     try:

@@ -15,6 +15,8 @@ from django.conf import settings
 
 @dataclass(frozen=True)
 class Workspace:
+    """One attempt's folder, whose name says which process does which job."""
+
     supervisor_folder: Path
     """The folder of one supervisor."""
     pid: int
@@ -46,4 +48,5 @@ class Workspace:
 
 
 def jobs_on_this_machine() -> int:
+    """Under any supervisor that shares this home."""
     return sum(1 for _ in settings.SCRATCH.glob("supervisor_*/attempt_*"))

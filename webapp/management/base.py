@@ -40,9 +40,9 @@ def migrate() -> None:
             cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         executor = MigrationExecutor(connection)
         known = executor.loader.graph
-        if newer := [
-            name for app, name in executor.loader.applied_migrations if app == "webapp" and (app, name) not in known
-        ]:
+        applied = executor.loader.applied_migrations
+        newer = [name for app, name in applied if app == "webapp" and (app, name) not in known]
+        if newer:
             raise WrongState(f"The database has the schema {max(newer)}, from a newer Marginlab. Upgrade to open it.")
         if executor.migration_plan(known.leaf_nodes()):
             call_command("migrate", verbosity=0)

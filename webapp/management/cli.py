@@ -8,6 +8,7 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    """Run the command that the arguments name."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
     os.umask(0o077)
     try:

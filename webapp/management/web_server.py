@@ -16,6 +16,7 @@ from webapp.models import Secret
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Bind the port. Other machines are served only under a public URL."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
@@ -28,6 +29,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def start(listener: socket.socket) -> None:
+    """Serve on the socket, and return at once."""
     settings.SECRET_KEY = Secret.shared()
     tempfile.tempdir = str(settings.SCRATCH)
     RequestEntityTooLarge.to_response = _too_large

@@ -1,9 +1,13 @@
+"""The ways into an account, besides its password."""
+
 from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
 
 class ApiToken(models.Model):
+    """Only the hash of its secret is stored."""
+
     user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)

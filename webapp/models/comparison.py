@@ -1,3 +1,5 @@
+"""A comparison."""
+
 from django.db import models
 
 from webapp.models.fields import JSONText
@@ -6,6 +8,8 @@ from webapp.models.run import Run
 
 
 class Comparison(Owned, Shareable):
+    """Some of one user's runs. Its leaderboard is worked out when it is shown."""
+
     plural = "comparisons"
 
     runs = models.ManyToManyField(Run, related_name="comparisons")

@@ -1,3 +1,5 @@
+"""A dataset."""
+
 from functools import cached_property
 
 from django.db import models
@@ -10,6 +12,8 @@ from webapp.tables.reader import Assumed
 
 
 class Dataset(Job):
+    """An upload, and the job of reading it. The fields from `rows` on are what the last reading found."""
+
     plural = "datasets"
 
     # Renamed from its default, which would clash with the `dataset` of a run.

@@ -1,3 +1,5 @@
+"""What all background work has."""
+
 from typing import Any
 
 from django.db import models
@@ -7,6 +9,8 @@ from webapp.models.owned import Owned
 
 
 class Status(models.TextChoices):
+    """Only `jobs/protocol.py` changes it."""
+
     QUEUED = "queued"
     RUNNING = "running"
     SUCCEEDED = "succeeded"

@@ -1,3 +1,5 @@
+"""What the processes of one installation share."""
+
 from datetime import timedelta
 
 from django.conf import settings
@@ -6,6 +8,8 @@ from django.utils import timezone
 
 
 class Worker(models.Model):
+    """A supervisor with training processes, as it last announced itself."""
+
     SILENCE = timedelta(seconds=15)
 
     name = models.CharField(primary_key=True, max_length=200)

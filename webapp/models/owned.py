@@ -1,3 +1,5 @@
+"""What every item of a user's has."""
+
 import uuid
 from typing import ClassVar, Self
 
@@ -7,6 +9,8 @@ from django.utils import timezone
 
 
 class Owned(models.Model):
+    """An item with a page of its own."""
+
     plural: ClassVar[str]
     """Names the resource in URLs."""
 
@@ -32,6 +36,8 @@ class Owned(models.Model):
 
 
 class Shareable(models.Model):
+    """An item that can be opened to the team, or by a link."""
+
     team = models.BooleanField(default=False, db_index=True)
     link_token = models.CharField(max_length=64, null=True, unique=True)
     link_expires = models.DateTimeField(null=True)

@@ -1,3 +1,5 @@
+"""A prediction."""
+
 from django.db import models
 
 from webapp.models.dataset import Dataset
@@ -7,6 +9,8 @@ from webapp.models.run import Run
 
 
 class Prediction(Job):
+    """The job of predicting every row of a dataset. Its download outlives the run."""
+
     plural = "predictions"
 
     model_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="predictions")

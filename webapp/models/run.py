@@ -1,3 +1,5 @@
+"""A run."""
+
 from typing import Any
 
 from django.db import models
@@ -21,6 +23,8 @@ class Training(Job):
 
 
 class Run(Training, Shareable):
+    """The job of training one model. Its model and evidence are files."""
+
     plural = "runs"
 
     parameters = JSONText(null=True)

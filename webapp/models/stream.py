@@ -1,3 +1,5 @@
+"""A stream, and the receipts of its batches."""
+
 from typing import Self
 
 from django.db import models

@@ -21,6 +21,8 @@ Name = Annotated[str, Field(max_length=LONGEST_NAME)]
 
 
 class Request(BaseModel):
+    """Refuses a name that it does not know, so that a misspelt setting is not ignored."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     @classmethod

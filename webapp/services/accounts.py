@@ -29,6 +29,7 @@ def _number(key: str) -> int:
 
 
 def add_user(name: str, admin: bool) -> User:
+    """An account with no password yet."""
     user = User(username=name, is_staff=admin)
     user.set_unusable_password()
     try:
@@ -40,6 +41,7 @@ def add_user(name: str, admin: bool) -> User:
 
 
 def named(name: str) -> User:
+    """The account with this user name."""
     if (user := User.objects.filter(username=name.replace("\0", "")).first()) is None:
         raise NotFound(f"There is no account called {name}.")
     return user
@@ -57,6 +59,7 @@ def invite(user: User | None = None, by: User | None = None, admin: bool = False
 
 
 def invitation(secret: str) -> Invitation:
+    """The one that a link's secret opens, if it can still be used."""
     found = Invitation.objects.filter(digest=_digest(secret), expires__gt=timezone.now()).first()
     if found is None or (found.for_first_account and User.objects.exists()):
         raise NotFound("This link has been used or has expired. Ask an admin for a new one.")
@@ -101,6 +104,7 @@ def _end_access(user: User) -> None:
 
 
 def require_admin(user: User) -> None:
+    """Refuse anyone else as if the page did not exist."""
     if not user.is_staff:
         raise NotFound("There is no such page.")
 
@@ -146,10 +150,12 @@ def create_token(user: User, name: str) -> str:
 
 
 def revoke_token(user: User, key: str) -> None:
+    """One of the user's own. Any other key does nothing."""
     user.api_tokens.filter(pk=_number(key)).delete()
 
 
 def token_holder(secret: str) -> User | None:
+    """The enabled account that a secret belongs to. The use is noted, at most every ten minutes."""
     token = ApiToken.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
     if token and (token.last_used is None or timezone.now() - token.last_used > timedelta(minutes=10)):
         ApiToken.objects.filter(pk=token.pk).update(last_used=timezone.now())

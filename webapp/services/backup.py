@@ -30,13 +30,7 @@ def write(path: Path) -> None:
     try:
         for _ in range(TRIES):
             try:
-                with zipfile.ZipFile(draft, "w") as archive:
-                    for name in _write_rows(archive):
-                        with (
-                            default_storage.open(name) as stored,
-                            archive.open(f"files/{name}", "w", force_zip64=True) as out,
-                        ):
-                            shutil.copyfileobj(stored, out)
+                _write_once(draft)
             except FileNotFoundError:
                 if not draft.exists():
                     raise
@@ -50,34 +44,40 @@ def write(path: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _write_once(path: Path) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in _write_rows(archive):
+            with default_storage.open(name) as stored, archive.open(f"files/{name}", "w", force_zip64=True) as out:
+                shutil.copyfileobj(stored, out)
+
+
 def _write_rows(archive: zipfile.ZipFile) -> list[str]:
     """Returns the names of the files that the rows refer to."""
-    tables: list[Table] = [
-        User,
-        *(t for t in apps.get_app_config("webapp").get_models(include_auto_created=True) if t not in (Worker, Secret)),
-    ]
+    ours = apps.get_app_config("webapp").get_models(include_auto_created=True)
+    tables: list[Table] = [User, *(table for table in ours if table not in (Worker, Secret))]
     with transaction.atomic():
         if connection.vendor == "postgresql":
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         schema = MigrationExecutor(connection).loader.graph.leaf_nodes("webapp")[0][1]
-        archive.writestr(
-            "manifest.json", json.dumps({"format": FORMAT, "schema": schema, "tables": [t._meta.label for t in tables]})
-        )
+        manifest = {"format": FORMAT, "schema": schema, "tables": [table._meta.label for table in tables]}
+        archive.writestr("manifest.json", json.dumps(manifest))
         for table in tables:
             with archive.open(f"rows/{table._meta.label}.jsonl", "w", force_zip64=True) as out:
                 out.writelines(f"{json.dumps(row)}\n".encode() for row in _dump(table))
-        return [
-            name
-            for kind in (Dataset, Run, Prediction)
-            for job in kind.objects.iterator(100)
-            for name in job.stored_files
-        ]
+        names = []
+        for kind in (Dataset, Run, Prediction):
+            for job in kind.objects.iterator(100):
+                names += job.stored_files
+        return names
 
 
 def _dump(table: Table) -> Iterator[dict[str, Any]]:
     fields = table._meta.local_concrete_fields
     for row in table._base_manager.iterator(100):
-        yield {f.attname: None if f.value_from_object(row) is None else f.value_to_string(row) for f in fields}
+        yield {
+            field.attname: None if field.value_from_object(row) is None else field.value_to_string(row)
+            for field in fields
+        }
 
 
 def restore(path: Path) -> None:

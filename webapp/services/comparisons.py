@@ -23,11 +23,14 @@ NOT_COMPARED = {"parameters", "solver", "dataset", "test_dataset"}
 
 
 class ComparisonRequest(Request):
+    """Runs to put side by side."""
+
     runs: list[UUID] = Field(min_length=2, max_length=limits.COMPARED_RUNS)
     name: Name = ""
 
 
 def create(user: User, values: Any) -> Comparison:
+    """`values` are a `ComparisonRequest`."""
     request = validated(ComparisonRequest, values)
     chosen = [permissions.find(user, Action.TRAIN, Run, key, "runs") for key in dict.fromkeys(request.runs)]
     if len(chosen) < 2:
@@ -109,6 +112,7 @@ def tested_apart(ranked: list[Run]) -> list[Run]:
 
 
 def figure_names(ranked: list[Run]) -> list[str]:
+    """The overlays that apply, then each finished run's boundary."""
     done = [run for run in ranked if run.succeeded]
     applies = {
         "roc": any("roc" in run.figures and len(run.settings["classes"]) == 2 for run in done),

@@ -25,11 +25,13 @@ OF_CELLS = dict.fromkeys(("types", "missing_in"))
 
 
 def too_large() -> TooLarge:
+    """The refusal of an upload, whether the web server or the service meets it first."""
     limit = settings.MAX_UPLOAD_BYTES // limits.MB
     return TooLarge(f"The file is over the limit of {limit:,} MB. Upload fewer rows.", field="file")
 
 
 def upload(user: User, file: "File[Any] | None", values: dict[str, Any]) -> Dataset:
+    """Store a file and queue its reading. `values` are its `name` and any `ReadOptions`."""
     if file is None:
         raise UserError("Attach a table, in the field called file.", field="file")
     labels = validated(Labels, {"name": values.get("name") or (file.name or "dataset")[:LONGEST_NAME]})

@@ -16,4 +16,5 @@ def absolute(path: str, request: HttpRequest | None = None) -> str:
 
 
 def origin(request: HttpRequest) -> str:
+    """The site's address, as the client takes it."""
     return absolute("/", request).rstrip("/")

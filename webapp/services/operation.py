@@ -24,6 +24,7 @@ def waiting_reason(job: Job) -> str | None:
 
 
 def overview(admin: User) -> dict[str, Any]:
+    """For the admin's page."""
     accounts.require_admin(admin)
     usage = [dict(model.objects.values_list("owner").annotate(Sum("stored_bytes"))) for model in quotas.STORING]
     members = [(user, sum(each.get(user.pk, 0) for each in usage)) for user in User.objects.order_by("username")]

@@ -15,7 +15,9 @@ from webapp.tables.writing import export
 Columns = dict[str, Any]
 
 
-class Sample(NamedTuple):
+class SampleDataset(NamedTuple):
+    """A dataset on the home page."""
+
     title: str
     lesson: str
     make: Callable[[], Columns]
@@ -34,22 +36,26 @@ def _cloud(mean: list[float], rows: int, seed: int) -> np.ndarray:
 
 
 def clouds() -> Columns:
+    """Two classes that a line separates."""
     return _plane(np.vstack([_cloud([-1, 2], 50, 1), _cloud([1, -1], 50, 2)]), ["up"] * 50 + ["down"] * 50)
 
 
 def outliers() -> Columns:
+    """The two clouds, with more rows far out on one's own side."""
     far = _plane(_cloud([8, -8], 15, 3), ["down"] * 15)
     near = clouds()
     return {name: [*near[name], *far[name]] for name in near}
 
 
 def noisy_labels() -> Columns:
+    """Two clouds that overlap, with a tenth of the labels flipped."""
     flipped = np.random.default_rng(6).random(1000) < 0.1
     classes = np.where((np.arange(1000) < 500) != flipped, "up", "down")
     return _plane(np.vstack([_cloud([-0.6, 0.6], 500, 4), _cloud([0.6, -0.6], 500, 5)]), classes.tolist())
 
 
 def moons() -> Columns:
+    """Two interleaved half circles."""
     from sklearn.datasets import make_moons
 
     points, classes = make_moons(300, noise=0.16, random_state=0)
@@ -68,8 +74,8 @@ def _bundled(name: str, target: str) -> Columns:
 AS_GIVEN = {"scaling": "none", "test_fraction": 0}
 HARD_LINE = {"parameters": {"kernel": "linear", "margin": "hard"}, **AS_GIVEN}
 SAMPLES = {
-    "clouds": Sample("Two clouds", "A hard margin, held by three support vectors.", clouds, HARD_LINE),
-    "outliers": Sample(
+    "clouds": SampleDataset("Two clouds", "A hard margin, held by three support vectors.", clouds, HARD_LINE),
+    "outliers": SampleDataset(
         "Far outliers",
         "They drag least squares, and leave the SVM where it was.",
         outliers,
@@ -78,8 +84,10 @@ SAMPLES = {
         "The far rows are on their own class's side. "
         "Every SVM ignores them; the least-squares line is pulled into the near cloud.",
     ),
-    "moons": Sample("Two moons", "No line will do, so a kernel bends the boundary.", moons, {"parameters": {"C": 10}}),
-    "noisy-labels": Sample(
+    "moons": SampleDataset(
+        "Two moons", "No line will do, so a kernel bends the boundary.", moons, {"parameters": {"C": 10}}
+    ),
+    "noisy-labels": SampleDataset(
         "Noisy labels",
         "One label in ten is wrong. See which online learners hold.",
         noisy_labels,
@@ -88,14 +96,16 @@ SAMPLES = {
         "Look at the mistakes while learning: "
         "a learner that insists on every label is thrown by each wrong one, and its soft forms are not.",
     ),
-    "iris": Sample("Iris", "Three species from four measurements (Fisher).", lambda: _bundled("iris", "species"), {}),
-    "breast-cancer": Sample(
+    "iris": SampleDataset(
+        "Iris", "Three species from four measurements (Fisher).", lambda: _bundled("iris", "species"), {}
+    ),
+    "breast-cancer": SampleDataset(
         "Breast cancer",
         "Thirty features, seen in the margin view (Wolberg et al.).",
         lambda: _bundled("breast_cancer", "diagnosis"),
         {},
     ),
-    "digits": Sample(
+    "digits": SampleDataset(
         "Digits",
         "Ten classes of 8 × 8 handwriting (Alpaydin and Kaynak).",
         lambda: _bundled("digits", "label"),
@@ -104,17 +114,20 @@ SAMPLES = {
 }
 
 
-def named(name: str) -> Sample:
+def named(name: str) -> SampleDataset:
+    """The sample whose address has this name."""
     if name not in SAMPLES:
         raise NotFound("There is no such sample.")
     return SAMPLES[name]
 
 
-def as_csv(sample: Sample) -> bytes:
+def as_csv(sample: SampleDataset) -> bytes:
+    """The file that is uploaded for it."""
     return export.as_csv(sample.make())
 
 
-def train(user: User, sample: Sample, dataset: Dataset) -> Run | Comparison:
+def train(user: User, sample: SampleDataset, dataset: Dataset) -> Run | Comparison:
+    """Start what shows the sample's point, on the user's copy of it."""
     values = {"dataset": dataset.pk, "name": sample.title, **sample.settings}
     if not sample.compare:
         return runs.start(user, values)
@@ -123,7 +136,7 @@ def train(user: User, sample: Sample, dataset: Dataset) -> Run | Comparison:
     return comparison
 
 
-def add(user: User, sample: Sample) -> Dataset:
+def add(user: User, sample: SampleDataset) -> Dataset:
     """The user's copy of the sample, made if they have none."""
     content = as_csv(sample)
     copies = Dataset.objects.filter(owner=user, name=sample.title, upload_bytes=len(content), status=Status.SUCCEEDED)

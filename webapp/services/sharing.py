@@ -19,6 +19,8 @@ Item = TypeVar("Item", Run, Comparison, Stream)
 
 
 class ShareRequest(Request):
+    """What is left out stays as it is."""
+
     link: bool | None = Field(None, description="Open or revoke the link. With nothing else given, it is opened.")
     team: bool | None = Field(None, description="Let everyone who is signed in read it.")
     expires_in_days: float | None = Field(None, gt=0, le=3650, description="Null for a link that lasts until revoked.")
@@ -52,10 +54,12 @@ def _open_link(item: Shared, request: ShareRequest) -> None:
 
 
 def link_path(item: Shared) -> str | None:
+    """None unless the link is open."""
     return f"/shared/{item.plural}/{item.link_token}/" if item.link_is_open else None
 
 
 def by_link(model: type[Item], token: str) -> Item:
+    """The item that a link opens."""
     item = model.objects.filter(link_token=token, owner__is_active=True).first()
     if item is None or not item.link_is_open:
         raise NotFound("This link has expired or been revoked. Ask its sender for a new one.")

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from solvers import registry
-from solvers.contract import Kind
+from solvers.contract import SolverKind
 
 
 class Solver(BaseModel):
@@ -13,7 +13,7 @@ class Solver(BaseModel):
 
     name: str
     title: str
-    kind: Kind | None
+    kind: SolverKind | None
     description: str
     parameters: dict[str, Any] = Field(description="A JSON Schema.")
     unavailable: str | None = Field(description="Why it cannot be used.")

@@ -9,6 +9,8 @@ from django.core.files.storage import FileSystemStorage
 
 
 class DurableStorage(FileSystemStorage):
+    """Flushes each file as it is saved."""
+
     def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
         """The database row that names a file is committed next, and must not outlive the file's content."""
         name = super().save(name, content, max_length)

@@ -26,12 +26,14 @@ def keep(name: str, source: Path) -> int:
 
 
 def read(name: str) -> bytes:
+    """The whole of a stored file."""
     with default_storage.open(name) as stored:
         return bytes(stored.read())
 
 
 @contextlib.contextmanager
 def local_copy(name: str, scratch: Path) -> Iterator[Path]:
+    """The path of a stored file; one that is not on this disk is first copied into `scratch`."""
     if isinstance(default_storage, FileSystemStorage):
         yield Path(default_storage.path(name))
         return
@@ -43,10 +45,12 @@ def local_copy(name: str, scratch: Path) -> Iterator[Path]:
 
 
 def folders(parent: str) -> list[str]:
+    """The names of those directly under `parent`."""
     return _listing(parent)[0]
 
 
 def walk(folder: str) -> Iterator[str]:
+    """The name of every file under a folder."""
     inner, names = _listing(folder)
     yield from (f"{folder}/{name}" for name in names)
     for each in inner:
@@ -54,6 +58,7 @@ def walk(folder: str) -> Iterator[str]:
 
 
 def remove(folder: str) -> None:
+    """A folder with all that is in it. One that is absent is no error."""
     if isinstance(default_storage, FileSystemStorage):
         shutil.rmtree(default_storage.path(folder), ignore_errors=True)
     else:

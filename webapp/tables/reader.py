@@ -25,6 +25,8 @@ from webapp.tables.table import FORMAT, FORMAT_KEY
 FOOTER_ROWS = 3
 PREVIEW_ROWS = 8
 PREVIEW_COLUMNS = 60
+PREVIEW_CHARACTERS = 80
+BYTES_BEYOND_THE_FILE = 3  # a cell has four of offset in memory, where the file has one of separator
 Progress = Callable[[float], None]
 
 
@@ -42,6 +44,8 @@ class Assumed(BaseModel):
 
 
 class Description(BaseModel):
+    """What a dataset's page shows of it."""
+
     rows: int
     target: str
     columns: list[Column]
@@ -104,10 +108,7 @@ def _convert_until_settled(
         blocks = cells.blocks()
         if (first := next(blocks, None)) is None:
             raise Unreadable("The file has a header but no rows. Add one row for each example.")
-        preview = zip(*(column[:PREVIEW_ROWS].to_pylist() for column in first[:PREVIEW_COLUMNS]), strict=True)
-        found = _Pass(
-            profile or Profile.from_first(names, first, rules), [[cell.strip()[:80] for cell in row] for row in preview]
-        )
+        found = _Pass(profile or Profile.from_first(names, first, rules), _preview(first))
         size = cells.source.path.stat().st_size
         _write(found, chain([first], blocks), destination, lambda done: progress(min(1.0, done / size)))
         return found
@@ -115,6 +116,11 @@ def _convert_until_settled(
     found = convert(None)
     revised = found.profile.revised()
     return convert(revised) if revised else found
+
+
+def _preview(block: list[pa.Array]) -> list[list[str]]:
+    columns = [column[:PREVIEW_ROWS].to_pylist() for column in block[:PREVIEW_COLUMNS]]
+    return [[cell.strip()[:PREVIEW_CHARACTERS] for cell in row] for row in zip(*columns, strict=True)]
 
 
 def _write(found: _Pass, blocks: "chain[list[pa.Array]]", destination: Path, progress: Callable[[int], None]) -> None:
@@ -144,7 +150,7 @@ def _write(found: _Pass, blocks: "chain[list[pa.Array]]", destination: Path, pro
                 pending.popleft().result()
             found.last_rows += zip(*(column[-FOOTER_ROWS:].to_pylist() for column in block), strict=True)
             del found.last_rows[:-FOOTER_ROWS]
-            done += sum(column.nbytes - 3 * len(column) for column in block)
+            done += sum(column.nbytes - BYTES_BEYOND_THE_FILE * len(column) for column in block)
             progress(done)
         for written in pending:
             written.result()
@@ -152,17 +158,10 @@ def _write(found: _Pass, blocks: "chain[list[pa.Array]]", destination: Path, pro
 
 def _describe(found: _Pass, cells: Cells) -> Description:
     source = cells.source
-    shape = cells.layout
+    layout = cells.layout
     profile = found.profile
-    width = len(profile.names)
-    while (
-        width > 1
-        and not shape.names[width - 1]
-        and (last := profile.tallies.get(width - 1))
-        and last.marks[""] == found.rows
-    ):
-        width -= 1  # a separator at the end of every line
-    described, notes = profile.describe(width, row_names=bool(shape.headings) and not shape.names[0])
+    width = _width_without_empty_end(found, layout.names)
+    described, notes = profile.describe(width, row_names=bool(layout.headings) and not layout.names[0])
     comma = any(plan.decimal == "," for plan in profile.plans)
     return Description(
         rows=found.rows,
@@ -172,31 +171,42 @@ def _describe(found: _Pass, cells: Cells) -> Description:
             format=source.format,
             sheet=source.sheet,
             encoding=source.encoding,
-            delimiter=LIBSVM if source.format == LIBSVM else shape.dialect.delimiter,
+            delimiter=LIBSVM if source.format == LIBSVM else layout.dialect.delimiter,
             decimal=source.options.decimal or ("," if comma else "."),
-            header=bool(shape.headings) and source.format != LIBSVM,
-            skip_rows=shape.skip_rows,
-            skip_under_header=len(shape.headings[1:]),
+            header=bool(layout.headings) and source.format != LIBSVM,
+            skip_rows=layout.skip_rows,
+            skip_under_header=len(layout.headings[1:]),
         ),
         preview=[row[:width] for row in found.preview],
         notes=source.notes + _layout_notes(cells) + notes,
     )
 
 
+def _width_without_empty_end(found: _Pass, headings: list[str]) -> int:
+    """A separator at the end of every line makes a last column with no name and no values."""
+    width = len(headings)
+    while width > 1 and not headings[width - 1]:
+        last = found.profile.tallies.get(width - 1)
+        if last is None or last.marks[""] != found.rows:
+            break
+        width -= 1
+    return width
+
+
 def _layout_notes(cells: Cells) -> list[str]:
-    shape = cells.layout
+    layout = cells.layout
     options = cells.source.options
     notes = []
-    if shape.skip_rows and options.skip_rows is None:
-        notes.append(f"Skipped {counted(shape.skip_rows, 'line')} above the table.")
-    if not shape.headings and options.header is None:
+    if layout.skip_rows and options.skip_rows is None:
+        notes.append(f"Skipped {counted(layout.skip_rows, 'line')} above the table.")
+    if not layout.headings and options.header is None:
         notes.append("The first line looks like data, not names, so the columns are numbered.")
-    if shape.row_names:
+    if layout.row_names:
         notes.append("The header is one name short, so the first column is read as row names, as R writes them.")
-    if (under := shape.headings[1:]) and options.skip_under_header is None:
+    if (under := layout.headings[1:]) and options.skip_under_header is None:
         example = quoted(", ".join(filter(None, under[0].cells)))
         notes.append(f"Set aside {counted(len(under), 'row')} under the header, unlike the data below: {example}.")
-    if not shape.dialect.quoting:
+    if not layout.dialect.quoting:
         notes.append("Quotes do not come in pairs here, so they are read as part of the text.")
     if options.ignore_lines:
         notes.append(f"Ignored {counted(len(set(options.ignore_lines)), 'line')}, as asked.")

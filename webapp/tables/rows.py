@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from webapp import limits
-from webapp.errors import TooLarge, Unreadable, UserError, counted, listed, quoted
+from webapp.errors import TooLarge, UserError, counted, listed, quoted
 from webapp.tables.columns.column import Column, unique_names
-from webapp.tables.columns.plans import Rules
+from webapp.tables.columns.plans import Rules, UnreadableCells
 from webapp.tables.columns.profile import Profile
 from webapp.tables.lines import layout, records
 from webapp.tables.lines.bad_lines import BadLines
@@ -30,6 +30,8 @@ def check(rows: Any, width: int = 1) -> list[dict[str, Any]]:
 
 
 class Pasted(NamedTuple):
+    """Rows as a request would send them, and how their text was split."""
+
     rows: list[dict[str, Any]]
     delimiter: str
     notes: list[str]
@@ -46,15 +48,10 @@ def from_text(text: str) -> Pasted:
     for record in records.split(lines, shape.dialect):
         role = shape.role(record)
         if role is Role.ROW:
-            found.append(
-                {
-                    name: cell
-                    for name, cell, given in zip(names, record.cells, shape.names, strict=False)
-                    if given or cell
-                }
-            )
+            cells = zip(names, shape.names, record.cells, strict=False)
+            found.append({name: cell for name, heading, cell in cells if heading or cell})
         elif role is Role.BAD:
-            bad.add(record.line, record.text, record.fault or layout.wrong_width(record, len(names)))
+            bad.add(record.line, record.text, shape.fault(record))
         elif role is not Role.HEADER and any(record.cells):
             skipped += 1
         if len(found) > limits.REQUEST_ROWS:
@@ -76,27 +73,31 @@ def typed(rows: list[dict[str, Any]], names: list[str], delimiter: str) -> tuple
         profile = Profile(names, cells, Rules(delimiter=delimiter, true_numbers=true_numbers))
         block = profile.convert(cells)
         profile.refuse_strays(lambda found: [f"row {row + 1}" for row in found])
-    except Unreadable as error:
-        fault = error.message.rpartition(". ")[0]  # without the advice, which is for a file
-        raise UserError(f"{fault}. Send plain numbers, with null for a missing one.", field="rows") from None
+    except UnreadableCells as error:
+        raise UserError(f"{error.fault} Send plain numbers, with null for a missing one.", field="rows") from None
     described, notes = profile.describe()
     return described, {column.name: column.respelled(block[column.name]) for column in described}, notes
 
 
 def to_block(rows: list[dict[str, Any]], names: list[str], with_decimal_comma: Container[str] = ()) -> Block:
     """A column that mixes numbers with text becomes text, with its numbers written as its text will be read."""
+    block = {}
     try:
-        return {
-            name: _column(name, [row[name] for row in rows], "," if name in with_decimal_comma else ".")
-            for name in names
-        }
+        for name in names:
+            block[name] = _column(name, [row[name] for row in rows], "," if name in with_decimal_comma else ".")
     except KeyError:
-        at, absent = next(
-            (at, absent) for at, row in enumerate(rows, 1) if (absent := [n for n in names if n not in row])
-        )
-        raise UserError(
-            f"Row {at} lacks the column {listed(absent)}. Add it, with null if the value is unknown.", field="rows"
-        ) from None
+        _refuse_absent(rows, names)
+        raise
+    return block
+
+
+def _refuse_absent(rows: list[dict[str, Any]], names: list[str]) -> None:
+    for number, row in enumerate(rows, 1):
+        if absent := [name for name in names if name not in row]:
+            raise UserError(
+                f"Row {number} lacks the column {listed(absent)}. Add it, with null if the value is unknown.",
+                field="rows",
+            ) from None
 
 
 def _column(name: str, values: list[Any], decimal: str) -> pa.Array:
@@ -107,12 +108,10 @@ def _column(name: str, values: list[Any], decimal: str) -> pa.Array:
         pass  # an integer too long for a float keeps its digits as text
     if any(isinstance(value, list | dict) for value in values):
         raise UserError(f"The column {quoted(name)} should hold numbers or text, not lists or objects.", field="rows")
-    texts = [
-        value
-        if value is None
-        else numbers.label(value).replace(".", decimal)
-        if isinstance(value, float)
-        else str(value)
-        for value in values
-    ]
-    return pa.array([text and text.strip() for text in texts], pa.string())
+    return pa.array([_as_text(value, decimal) for value in values], pa.string())
+
+
+def _as_text(value: Any, decimal: str) -> str | None:
+    if isinstance(value, float):
+        return numbers.label(value).replace(".", decimal)
+    return None if value is None else str(value).strip()

@@ -32,20 +32,21 @@ class Table:
         self._held = self._file.read(use_threads=False) if self.rows * len(columns) <= HELD_CELLS else None
 
     def column(self, name: str) -> pa.Array:
+        """All of its values."""
         source = self._file.read([name], use_threads=False) if self._held is None else self._held
         return self.columns[name].respelled(source.column(name).combine_chunks())
 
     def blocks(self, names: list[str], width: int = 1) -> Iterator[Block]:
         """Successive rows, few enough that they stay small once encoded to `width` features."""
         rows = BLOCK_CELLS // max(width, len(names)) + 1
-        groups = (
-            [self._held]
-            if self._held is not None
-            else (self._file.read_row_group(at, names, use_threads=False) for at in range(self._file.num_row_groups))
-        )
+        groups = [self._held] if self._held is not None else self._row_groups(names)
         for group in groups:
             for batch in group.select(names).to_batches(rows):
                 yield {
                     name: self.columns[name].respelled(values)
                     for name, values in zip(names, batch.columns, strict=True)
                 }
+
+    def _row_groups(self, names: list[str]) -> Iterator[pa.Table]:
+        for at in range(self._file.num_row_groups):
+            yield self._file.read_row_group(at, names, use_threads=False)

@@ -22,7 +22,7 @@ from webapp.training.online import FirstPass
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnedBatch:
     """The model after a batch, and that batch's totals."""
 
     predictor: Predictor
@@ -75,7 +75,7 @@ def start(definition: StreamDefinition, encoder: Encoder) -> Predictor:
     return Predictor.of(fitting.untrained(solver, reduction, encoder.width), task, encoder)
 
 
-def learn(predictor: Predictor, curve: Curve, batch: list[dict[str, Any]]) -> Learned:
+def learn(predictor: Predictor, curve: Curve, batch: list[dict[str, Any]]) -> LearnedBatch:
     """Changes the curve and the predictor's state in place; on an error, discard both."""
     task = predictor.task
     assert isinstance(task, Classification)
@@ -89,7 +89,7 @@ def learn(predictor: Predictor, curve: Curve, batch: list[dict[str, Any]]) -> Le
     schedule = Schedule(passes=1, states=predictor.states, observer=first_pass)
     with checks.declines_as_errors():
         fitted = fitting.fit(solver, predictor.scorer.reduction, examples, schedule=schedule)
-    return Learned(replace(predictor, scorer=fitted.scorer), first_pass.totals, remarks.sentences())
+    return LearnedBatch(replace(predictor, scorer=fitted.scorer), first_pass.totals, remarks.sentences())
 
 
 def unused_columns(predictor: Predictor, batch: list[dict[str, Any]]) -> set[str]:

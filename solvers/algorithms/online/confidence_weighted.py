@@ -16,6 +16,7 @@ C_HELP = "How far one row may move the weights. Lower withstands more wrong labe
 ETAS = [0.6, 0.7, 0.8, 0.9, 0.95]
 COSTS = [0.015625, 0.0625, 0.25, 1, 4]
 FAINTEST = 2.0**-10  # the largest entry of the factor at which CW is rescaled
+LEAST_DEVIATION = 1e-60  # an update divides by its fourth power
 
 
 class ConfidenceWeighted(GaussianSolver):
@@ -143,8 +144,17 @@ def _learn(
                 update(mean, factor, q, v, alpha * y[i], precision, spare)
                 updates += 1
             if np.isinf(C):
+                _keep_some_doubt(factor)
                 _rescale(mean, factor)
     return updates
+
+
+@in_place
+def _keep_some_doubt(factor: Array) -> None:
+    """A few wrong labels can take a diagonal belief to certainty, after which no row would move it."""
+    if len(factor) == 1:
+        for k in range(factor.shape[1]):
+            factor[0, k] = max(factor[0, k], LEAST_DEVIATION)
 
 
 @in_place

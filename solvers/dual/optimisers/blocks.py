@@ -128,7 +128,7 @@ def optimise(
             write_row(panels, points, rows[i], cache, used)
             cache[used + i] += shift[i]
             offsets[i] = used
-            used = used + size
+            used += size
         row_i = offsets[i]
 
         best = zero
@@ -151,7 +151,7 @@ def optimise(
             write_row(panels, points, rows[j], cache, used)
             cache[used + j] += shift[j]
             offsets[j] = used
-            used = used + size
+            used += size
         row_j = offsets[j]
 
         curvature = max(own + work[DIAGONAL + j] - 2 * cache[row_i + j], least)

@@ -8,7 +8,7 @@ from webapp.jobs.kinds import predicting, reading, searching, training
 from webapp.models import Dataset, Fold, Job, Prediction, Run, Search
 
 
-class Kind(NamedTuple):
+class JobKind(NamedTuple):
     """A job's row, and what does its work."""
 
     model: type[Job]
@@ -16,9 +16,9 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "dataset": Kind(Dataset, reading.read_dataset),
-    "run": Kind(Run, training.train_run),
-    "fold": Kind(Fold, searching.score_fold),
-    "search": Kind(Search, searching.conclude_search),
-    "prediction": Kind(Prediction, predicting.predict_file),
+    "dataset": JobKind(Dataset, reading.read_dataset),
+    "run": JobKind(Run, training.train_run),
+    "fold": JobKind(Fold, searching.score_fold),
+    "search": JobKind(Search, searching.conclude_search),
+    "prediction": JobKind(Prediction, predicting.predict_file),
 }

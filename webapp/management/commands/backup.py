@@ -1,3 +1,5 @@
+"""The command `marginlab backup`."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""The command `marginlab changepassword`."""
+
 from typing import Any
 
 from django.contrib.auth.management.commands import changepassword

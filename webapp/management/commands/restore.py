@@ -1,3 +1,5 @@
+"""The command `marginlab restore`."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

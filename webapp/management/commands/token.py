@@ -1,3 +1,5 @@
+"""The command `marginlab token`."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -10,6 +10,8 @@ from webapp.tables.values.notation import Notation
 
 
 class Column(Notation):
+    """One column of a table, as reading it found it."""
+
     name: str
     type: ColumnType
     missing: int
@@ -50,6 +52,7 @@ class Column(Notation):
 
 
 def unique_names(names: list[str]) -> list[str]:
+    """Tidied, with a blank one numbered by its place and a repeated one by its copy."""
     taken = set(names)
     result = dict[str, None]()
     for at, given in enumerate(names):

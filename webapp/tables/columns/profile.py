@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
-from webapp.errors import Unreadable, counted, quoted
-from webapp.tables.columns import plans
+from webapp.errors import counted, quoted
+from webapp.tables.columns import planning
 from webapp.tables.columns.column import Column
 from webapp.tables.columns.description import describe_column
-from webapp.tables.columns.plans import Rules
+from webapp.tables.columns.plans import Rules, UnreadableCells
 from webapp.tables.columns.tally import Tally
 from webapp.tables.values import codes, marks
 
@@ -25,17 +25,19 @@ class Profile:
         self.names = names
         self.samples = samples
         self.rules = rules
-        self.plans = plans.plan(names, samples, rules)
+        self.plans = planning.plan(names, samples, rules)
         wanted = [at for at, name in enumerate(names) if rules.known is None or name in rules.known]
         self.tallies = {at: Tally(self.plans[at], len(names)) for at in wanted}
         """By position, for each column that is converted."""
 
     @classmethod
     def from_first(cls, names: list[str], block: list[pa.Array], rules: Rules) -> "Profile":
+        """With the start of the first block as its sample."""
         rows = max(200, min(5000, SAMPLED_CELLS // len(names)))
         return cls(names, [cells[:rows] for cells in block], rules)
 
     def convert(self, block: list[pa.Array]) -> dict[str, pa.Array]:
+        """The typed values of a block, by column. They are added to the tallies."""
         return {self.names[at]: tally.convert(block[at]) for at, tally in self.tallies.items()}
 
     def revised(self) -> "Profile | None":
@@ -54,25 +56,23 @@ class Profile:
 
     def refuse_strays(self, places: Callable[[list[int]], list[str]]) -> None:
         """Name every number column that has words in it. `places` says where rows, counted from 0, are."""
-        found = {
-            self.names[at]: each for at, each in self.tallies.items() if each.strays and not each.plan.words_are_missing
-        }
+        found = {}
+        for at, tally in self.tallies.items():
+            if tally.strays and not tally.plan.words_are_missing:
+                found[self.names[at]] = tally
         if not found:
             return
+        first_places = places([tally.strays[0].row for tally in found.values()])
         sentences = {}
-        for (name, tally), place in zip(
-            found.items(), places([each.strays[0][0] for each in found.values()]), strict=True
-        ):
+        for (name, tally), place in zip(found.items(), first_places, strict=True):
             others = f", and {counted(tally.stray_count - 1, 'more cell')} like it" if tally.stray_count > 1 else ""
-            sentences[name] = (
-                f"The column {quoted(name)} holds numbers, but {place} has {quoted(tally.strays[0][1])}{others}."
-            )
+            word = quoted(tally.strays[0].cell)
+            sentences[name] = f"The column {quoted(name)} holds numbers, but {place} has {word}{others}."
         told = list(sentences.values())[:COLUMNS_NAMED]
         if len(found) > COLUMNS_NAMED:
             told.append(f"Likewise in {counted(len(found) - COLUMNS_NAMED, 'more column')}.")
-        error = Unreadable(
-            " ".join([*told, "Correct that, or set the column's type to number to read words as missing."])
-        )
+        advice = "Correct that, or set the column's type to number to read words as missing."
+        error = UnreadableCells(" ".join(told), advice)
         error.fields = {f"types.{name}": [sentence] for name, sentence in sentences.items()}
         raise error
 
@@ -84,9 +84,9 @@ class Profile:
         for at, tally in list(self.tallies.items())[:width]:
             name = self.names[at]
             sample = marks.present(self.samples[at], [])
-            column, remarks = describe_column(name, row_names and at == 0, tally, sample, self.rules.options)
+            column, own_notes = describe_column(name, row_names and at == 0, tally, sample, self.rules.options)
             described.append(column)
-            notes += filter(None, [self.plans[at].note, *remarks])
+            notes += filter(None, [self.plans[at].note, *own_notes])
             if tally.strays:
                 notes.append(f"In {quoted(name)}, words are read as missing: {counted(tally.stray_count, 'cell')}.")
             absent += tally.marks

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +20,16 @@ SPARE_FOR_MARKS = 30
 KEPT_SPELLING = re.compile(r"-?(0[0-9]+(\.[0-9]+)?|[0-9]+\.0*[1-9][0-9]*)")  # 07 and 1.10, but not 1.0 or +1
 
 
+class Stray(NamedTuple):
+    """A cell of a number column that is no number. Its row counts from 0."""
+
+    row: int
+    cell: str
+
+
 class Tally:
+    """One column's plan, and what its cells have shown so far. A table of more `columns` keeps smaller samples."""
+
     def __init__(self, plan: Plan, columns: int) -> None:
         self.plan = plan
         self.rows = 0
@@ -28,8 +38,8 @@ class Tally:
         """Rows for each cell as it is written, until there are too many."""
         self.marks: Counter[str] = Counter()
         """How often each mark of a missing value was met."""
-        self.strays: list[tuple[int, str]] = []
-        """The first rows and cells of a number column that are not numbers."""
+        self.strays: list[Stray] = []
+        """The first few."""
         self.stray_count = 0
         self.least = np.inf
         self.most = -np.inf
@@ -126,7 +136,7 @@ class Tally:
     def _note_strays(self, cells: pa.Array, rows: pa.Array) -> None:
         self.stray_count += len(rows)
         kept = rows[: STRAYS_KEPT - len(self.strays)].to_pylist()
-        self.strays += [(self.rows + row, cells[row].as_py().strip()) for row in kept]
+        self.strays += [Stray(self.rows + row, cells[row].as_py().strip()) for row in kept]
 
     def _measure(self, values: np.ndarray) -> None:
         if not len(values):

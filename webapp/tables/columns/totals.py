@@ -19,15 +19,9 @@ def check(cells: Cells, first_row: Sequence[str], last_rows: list[tuple[str, ...
     """Refuse a table that begins or ends with such rows, and name them."""
     rows = tallies[0].rows
     measured = [tally for tally in tallies if tally.plan.type == "number" and tally.least < tally.most]
-    suspects = [
-        at for at, row in [(0, first_row), *enumerate(last_rows, rows - len(last_rows))] if _says_total(row, tallies)
-    ]
-    sums = sum(
-        bool(tally.last and math.isclose(tally.total / 2, tally.last, rel_tol=1e-4))
-        and np.count_nonzero(tally.sample) > 3
-        for tally in measured
-    )
-    if sums > max(1, len(measured) / 2):
+    at_the_ends = [(0, first_row), *enumerate(last_rows, rows - len(last_rows))]
+    suspects = [at for at, row in at_the_ends if _says_total(row, tallies)]
+    if sum(map(_ends_with_its_sum, measured)) > max(1, len(measured) / 2):
         suspects.append(rows - 1)
     if suspects and rows > 2:
         first, *others = cells.lines_of(sorted(set(suspects)))
@@ -39,9 +33,14 @@ def check(cells: Cells, first_row: Sequence[str], last_rows: list[tuple[str, ...
         )
 
 
+def _ends_with_its_sum(tally: Tally) -> bool:
+    is_half_the_total = bool(tally.last) and math.isclose(tally.total / 2, tally.last, rel_tol=1e-4)
+    return bool(is_half_the_total and np.count_nonzero(tally.sample) > 3)
+
+
 def _says_total(row: Sequence[str], tallies: list[Tally]) -> bool:
     """Its first filled cell is a word such as Total, which no other row has."""
-    cell, tally = next(
-        ((cell.strip(), tally) for cell, tally in zip(row, tallies, strict=False) if cell.strip()), ("", tallies[0])
-    )
-    return bool(TOTAL.fullmatch(cell)) and (tally.spellings is None or tally.spellings[cell] <= 1)
+    for cell, tally in zip(map(str.strip, row), tallies, strict=False):
+        if cell:
+            return bool(TOTAL.fullmatch(cell)) and (tally.spellings is None or tally.spellings[cell] <= 1)
+    return False

@@ -70,10 +70,9 @@ def _survey(text: Source, needed: Collection[str]) -> tuple[list[str], bool]:
         require_shape(rows, len(indices))
     highest = max((int(index[:12]) for index in indices - {"qid"}), default=0)
     require_shape(rows, highest + 1)
-    return [
-        "label",
-        *(f"feature {index}" for index in range(0 if "0" in indices else 1, highest + 1)),
-    ], "qid" in indices
+    lowest = 0 if "0" in indices else 1
+    names = ["label", *(f"feature {index}" for index in range(lowest, highest + 1))]
+    return names, "qid" in indices
 
 
 def _batches(lines: Lines, names: list[str], bad: BadLines) -> Iterator[pa.RecordBatch]:

@@ -22,6 +22,8 @@ class SheetNeeded(Unreadable):
 
 @dataclass(frozen=True)
 class Upload:
+    """A file on this disk, with the limit on its unpacked size and a folder for working files."""
+
     path: Path
     options: ReadOptions
     most_bytes: int
@@ -33,10 +35,12 @@ class Upload:
     member: str | None = None
 
     def begins_with(self, signatures: tuple[bytes, ...]) -> bool:
+        """Whether its first bytes are any of these."""
         with self.path.open("rb") as content:
             return content.read(16).startswith(signatures)
 
     def require_size(self, size: int) -> None:
+        """Refuse it if what it unpacks to has grown to so many bytes."""
         if size > self.most_bytes:
             limit = f"{self.most_bytes // limits.MB:,} MB"
             raise TooLarge(f"Unpacked, the file is over the limit of {limit}. Upload fewer rows.")
@@ -79,6 +83,7 @@ class Source:
     notes: list[str] = field(default_factory=list)
 
     def first_lines(self, count: int) -> list[str]:
+        """Without their line ends."""
         with self.path.open(encoding="utf-8") as text:
             return [line.rstrip("\n") for line in islice(iter(lambda: text.readline(limits.LINE_BYTES), ""), count)]
 

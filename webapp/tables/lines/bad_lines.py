@@ -8,6 +8,8 @@ LONGEST_SHOWN = 120
 
 
 class BadLines:
+    """Collected over a whole file, so that one refusal can name them all."""
+
     def __init__(self) -> None:
         self.count = 0
         self._numbers: list[int] = []

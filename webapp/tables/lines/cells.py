@@ -27,6 +27,8 @@ class Untidy(Exception):
 
 
 class Cells:
+    """A source with its layout. pyarrow reads it if it is regular; if not, `tidy` makes a copy that is."""
+
     def __init__(self, source: Source, scratch: Path) -> None:
         self.source = source
         self._scratch = scratch
@@ -76,7 +78,7 @@ class Cells:
                 elif role is Role.ROW:
                     writer.writerow(record.cells if len(record.cells) == width else [*record.cells, ""][:width])
                 elif role is Role.BAD:
-                    bad.add(record.line, record.text, record.fault or layout.wrong_width(record, width))
+                    bad.add(record.line, record.text, self.layout.fault(record))
                 else:
                     left_out[role] += 1
         self._tidied = True

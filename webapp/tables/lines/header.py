@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from webapp.errors import Unreadable, counted
@@ -11,6 +12,7 @@ from webapp.tables.options import ReadOptions
 from webapp.tables.values import dates, marks, numbers
 
 MOST_FURTHER_ROWS = 4
+MOSTLY_MEASURES = 0.75
 RULE = re.compile(r"[-–—=:+ ]*")
 
 
@@ -20,32 +22,53 @@ def is_header(first: Record, rest: list[Record], width: int, options: ReadOption
     common = sum(row.cells == first.cells for row in rest) > max(1, len(rest) / 4)
     if len(first.cells) == width - 1 or not body:
         return not common and not all(numbers.is_number(cell) for cell in first.cells if cell)
-    absent = {*options.missing, *marks.AMONG_NUMBERS}
-    words_over_numbers = 0
-    numbers_over_numbers = []
-    recurs = []
-    for name, column in zip(first.cells, zip(*body, strict=True), strict=False):
-        values = [cell for cell in column if not marks.is_absent(cell, absent)]
-        if not values or marks.is_absent(name, absent):
-            continue
-        if sum(map(is_measure, values[:LOOKED_AT])) < 0.75 * len(values[:LOOKED_AT]):
-            spellings = Counter(value.casefold() for value in values)
-            if len(spellings) <= len(values) / 2 or name.casefold() in spellings:
-                recurs.append(name.casefold() in spellings)
-        elif numbers.is_number(name) or (is_measure(name) and _shape(name) in map(_shape, values)):
-            numbers_over_numbers.append((name, values))
-        elif name in values:
-            recurs.append(True)
-        else:
-            words_over_numbers += 1
-    if words_over_numbers > len(numbers_over_numbers) and sum(recurs) <= words_over_numbers:
+    columns = _compare(first.cells, body, options)
+    words = columns.words_over_numbers
+    numbers_above = columns.numbers_over_numbers
+    if words > len(numbers_above) and columns.recurring <= words:
         return True
-    if not numbers_over_numbers:
-        return not sure and not common and sum(recurs) <= 2 * (len(recurs) - sum(recurs))
-    if any(recurs):
+    if not numbers_above:
+        return not sure and not common and columns.recurring <= 2 * columns.not_recurring
+    if columns.recurring:
         return False
-    whole = all(name.isdecimal() for name, _ in numbers_over_numbers)
-    return _name_columns(numbers_over_numbers) or (whole and words_over_numbers >= len(numbers_over_numbers))
+    whole = all(name.isdecimal() for name, _ in numbers_above)
+    return _name_columns(numbers_above) or (whole and words >= len(numbers_above))
+
+
+@dataclass
+class _Comparison:
+    """How the cells of one row stand to the columns below them."""
+
+    words_over_numbers: int = 0
+    numbers_over_numbers: list[tuple[str, list[str]]] = field(default_factory=list)
+    """Each such cell, with its column's values."""
+    recurring: int = 0
+    """Cells that are among their column's values."""
+    not_recurring: int = 0
+    """Cells that are not, although those values repeat."""
+
+
+def _compare(cells: list[str], body: list[list[str]], options: ReadOptions) -> _Comparison:
+    absent = {*options.missing, *marks.AMONG_NUMBERS}
+    found = _Comparison()
+    for cell, column in zip(cells, zip(*body, strict=True), strict=False):
+        values = [value for value in column if not marks.is_absent(value, absent)]
+        if not values or marks.is_absent(cell, absent):
+            continue
+        first_values = values[:LOOKED_AT]
+        if sum(map(is_measure, first_values)) < MOSTLY_MEASURES * len(first_values):
+            spellings = {value.casefold() for value in values}
+            if cell.casefold() in spellings:
+                found.recurring += 1
+            elif len(spellings) <= len(values) / 2:
+                found.not_recurring += 1
+        elif numbers.is_number(cell) or (is_measure(cell) and _shape(cell) in map(_shape, values)):
+            found.numbers_over_numbers.append((cell, values))
+        elif cell in values:
+            found.recurring += 1
+        else:
+            found.words_over_numbers += 1
+    return found
 
 
 def _shape(cell: str) -> str:

@@ -22,6 +22,8 @@ SEP_LINE = re.compile(r'"?sep=([\t!#-~])"?[\s,;]*', re.IGNORECASE)
 
 
 class Role(Enum):
+    """What a record is to the table."""
+
     ROW = auto()
     HEADER = auto()
     ASIDE = auto()
@@ -33,6 +35,8 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Layout:
+    """How a file's lines make a table."""
+
     dialect: Dialect
     skip_rows: int
     headings: list[Record]
@@ -49,6 +53,7 @@ class Layout:
 
     @cached_property
     def lines_above_data(self) -> int:
+        """Titles, comments and the whole header."""
         if not self.headings:
             return self.skip_rows
         last = self.headings[-1]
@@ -60,6 +65,7 @@ class Layout:
         return bool(self.headings) and len(self.headings[0].cells) < len(self.names) and not self.names[0]
 
     def role(self, record: Record) -> Role:
+        """Of any record in the file."""
         cells = record.cells
         width = len(self.names)
         if record.line <= self.lines_above_data:
@@ -80,6 +86,10 @@ class Layout:
         lacks_an_empty_last = cells and len(cells) == width - 1 and self.headings and not self.names[-1]
         return Role.ROW if lacks_an_empty_last else Role.BAD
 
+    def fault(self, record: Record) -> str:
+        """Why a record is `BAD`. It completes a sentence that begins with the record's line."""
+        return record.fault or wrong_width(record, len(self.names))
+
     @cached_property
     def _heading_cells(self) -> list[list[str]]:
         return [heading.cells for heading in self.headings]
@@ -95,32 +105,31 @@ def detect(text: Iterable[str], options: ReadOptions, read_lines: Callable[[], I
         delimiter = delimiter or declared[1]
 
     def split(dialect: Dialect) -> list[Record]:
-        found = records.split(lines, dialect, skip, options.ignore_lines)
-        return [record for record in found if any(record.cells)]
+        return list(records.split(lines, dialect, skip, options.ignore_lines))
 
-    dialect = separator.choose(lambda dialect: _unmarked(split(dialect)), delimiter, read_lines)
-    if not (rows := split(dialect)):
-        faults = (each for each in records.split(lines, dialect, skip, options.ignore_lines) if each.fault)
-        if fault := next(faults, None):
-            raise Unreadable(f"Line {fault.line} {fault.fault}. Correct it.")
-        raise Unreadable("The file is empty. Upload a table with one row for each example.")
+    dialect = separator.choose(lambda dialect: _unmarked(_not_blank(split(dialect))), delimiter, read_lines)
+    rows = _require_rows(split(dialect))
     width = separator.usual_width(_unmarked(rows))
     require_shape(0, width)
     full = [row for row in rows if len(row.cells) == width]
     has_comments = sum(map(_is_marked, full)) <= len(full) / 2
     if has_comments:
         rows = _without_comments(rows, width, options)
+
     start = 0 if options.skip_rows is not None else _first_of_table(rows, width, options)
-    first = rows[start]
-    rest = rows[start + 1 :]
+    first, *rest = rows[start:]
     exact = options.declares(first.cells)
-    further = rest[: header.further_rows(rest, width, options) if not exact else options.skip_under_header or 0]
-    body = rest[len(further) :]
+    further_rows = (options.skip_under_header or 0) if exact else header.further_rows(rest, width, options)
+    further = rest[:further_rows]
+    body = rest[further_rows:]
     if options.skip_rows is None:
         first, *further = _after_any_gap([first, *further])
-    named = header.is_header(first, body, width, options) if options.header is None else options.header
-    if start and not named and options.header is None and _is_wide(above := rows[start - 1], width):
-        raise Unreadable(f"Line {above.line} {wrong_width(above, width)}. Correct it, or skip it.", field="skip_rows")
+
+    named = options.header
+    if named is None:
+        named = header.is_header(first, body, width, options)
+        if start and not named:
+            _refuse_a_wide_title(rows[start - 1], width)
     names = header.column_names(first, further, body, width) if named else [""] * width
     worded = [name for name in names if name and not numbers.is_number(name)]
     return Layout(
@@ -140,14 +149,33 @@ def wrong_width(record: Record, width: int) -> str:
     return f"has {counted(len(record.cells), 'cell')} where the table has {width}"
 
 
+def _not_blank(found: list[Record]) -> list[Record]:
+    return [record for record in found if any(record.cells)]
+
+
+def _require_rows(found: list[Record]) -> list[Record]:
+    if rows := _not_blank(found):
+        return rows
+    for record in found:
+        if record.fault:
+            raise Unreadable(f"Line {record.line} {record.fault}. Correct it.")
+    raise Unreadable("The file is empty. Upload a table with one row for each example.")
+
+
+def _refuse_a_wide_title(above: Record, width: int) -> None:
+    """Above a table with no header, such a line may be its header or a row, with a cell too few or too many."""
+    if _is_wide(above, width):
+        raise Unreadable(f"Line {above.line} {wrong_width(above, width)}. Correct it, or skip it.", field="skip_rows")
+
+
 def _sample(lines: Iterable[str], options: ReadOptions) -> list[str]:
     sample: list[str] = []
     rows = characters = 0
     for line in lines:
         sample.append(line)
         if len(sample) > (options.skip_rows or 0) and (len(sample) > MOST_LINES_ABOVE or not line.startswith("#")):
-            rows = rows + 1
-            characters = characters + len(line)
+            rows += 1
+            characters += len(line)
         if rows >= MOST_LINES or (rows >= FEWEST_LINES and characters > SAMPLE_CHARACTERS):
             break
     return sample
@@ -176,7 +204,7 @@ def _is_comment(record: Record, width: int, likeness: Likeness) -> bool:
     if len(record.cells) != width or (width > 1 and not any(record.cells[1:])):
         return True
     return bool(re.match(r"#+\s", record.text)) and (
-        width == 1 or any(fit.value > 0 for fit in likeness.fits(record.cells))
+        width == 1 or any(match.value > 0 for match in likeness.matches(record.cells))
     )
 
 

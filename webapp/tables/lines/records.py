@@ -19,12 +19,16 @@ LONGEST_ADDRESS = 4  # lines; a quoted cell with more, each shaped like a row, i
 
 
 class Dialect(NamedTuple):
+    """How a line is split into cells."""
+
     delimiter: str
     quoting: bool = True
     """Whether a quote at the start of a cell encloses it. If not, it is a character like any other."""
 
 
 class Record(NamedTuple):
+    """One row of the file, which may span lines. `line` is its first, counted from 1."""
+
     line: int
     cells: list[str]
     """Trimmed. A line that is skipped, ignored or at fault has none."""

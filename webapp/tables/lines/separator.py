@@ -58,7 +58,8 @@ def _agreement(rows: list[Record]) -> float:
     if width < 2:
         return 0
     near_header = len(rows[0].cells) > 1 and abs(len(rows[0].cells) - width) == 1
-    return sum(len(row.cells) == width for row in rows) + near_header / 2
+    agreeing = sum(len(row.cells) == width for row in rows)
+    return agreeing + 0.5 if near_header else agreeing
 
 
 def _best(found: dict[str, list[Record]]) -> str:

@@ -20,10 +20,12 @@ FORMATS = [
 
 
 def is_date(cell: str) -> bool:
+    """Whether it is shaped like one, with or without a time."""
     return bool(re.match(_DATE, cell))
 
 
 def are_dates(cells: pa.Array) -> bool:
+    """Whether nearly all are shaped like dates."""
     present = cells.drop_null()
     return len(present) > 0 and bool(pc.match_substring_regex(present, _DATE).true_count >= 0.95 * len(present))
 
@@ -31,15 +33,15 @@ def are_dates(cells: pa.Array) -> bool:
 def format_of(cells: pa.Array) -> str | None:
     """The one format that reads the most cells; None if day and month could be either way round."""
     cells = pc.unique(cells.drop_null())[:2000]
-    read = {layout: len(cells) - days(cells, layout).null_count for layout in FORMATS}
-    best = [layout for layout, count in read.items() if count == max(read.values())]
+    read = {form: len(cells) - days(cells, form).null_count for form in FORMATS}
+    best = [form for form, count in read.items() if count == max(read.values())]
     return best[0] if len(best) == 1 else None
 
 
-def days(cells: pa.Array, layout: str) -> pa.Array:
+def days(cells: pa.Array, form: str) -> pa.Array:
     """Days since 1970, to the minute; null where a cell is not such a date."""
     parts = pc.extract_regex(cells, _DATE)
-    midnight = pc.strptime(pc.struct_field(parts, "day"), layout, "s", error_is_null=True)
+    midnight = pc.strptime(pc.struct_field(parts, "day"), form, "s", error_is_null=True)
     midnight = pc.if_else(pc.greater(pc.year(midnight), 999), midnight, None)
     hour, minute = (pc.cast(pc.utf8_lpad(pc.struct_field(parts, name), 1, "0"), "f8") for name in ("hour", "minute"))
     minutes = pc.add(pc.multiply(units.on_the_24_hour_clock(hour, pc.struct_field(parts, "half")), 60), minute)

@@ -12,6 +12,8 @@ from webapp.tables.values import marks, numbers, spelling, units
 
 
 class Parsed(NamedTuple):
+    """Some cells of a number column, as read."""
+
     values: pa.Array
     """Floats, with a null for each cell that is missing or a stray."""
     strays: pa.Array
@@ -19,6 +21,8 @@ class Parsed(NamedTuple):
 
 
 class Notation(BaseModel):
+    """What plans, columns and features have in common."""
+
     marks: list[str] = MISSING
     """What counts as missing, besides a blank."""
     decimal: str | None = None

@@ -23,7 +23,7 @@ GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", "."), None: _grammar("."
 """By decimal mark. With none known, a comma is never read."""
 
 
-class Evidence(NamedTuple):
+class MarkCounts(NamedTuple):
     """How many cells are numbers only with a decimal point, only with a comma, or with either."""
 
     point: int
@@ -34,10 +34,14 @@ class Evidence(NamedTuple):
 
     @property
     def mark(self) -> str | None:
-        return "," if self.comma > self.point else "." if self.point else None
+        """The decimal mark that more cells need; None if none needs either."""
+        if self.comma > self.point:
+            return ","
+        return "." if self.point else None
 
     @property
     def numbers(self) -> int:
+        """How many cells are numbers under that mark."""
         return self.either + max(self.point, self.comma)
 
 
@@ -49,24 +53,24 @@ def _undecorated(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, accountants_negative, r"-\1\2")
 
 
-def evidence(cells: pa.Array) -> Evidence:
+def count_marks(cells: pa.Array) -> MarkCounts:
     """From trimmed cells, none of them missing."""
     if parse_plain(cells) is not None:
-        return _plain_evidence(cells)
+        return _count_plain(cells)
     bare = _undecorated(cells)
     point, comma = (pc.match_substring_regex(bare, GRAMMARS[mark]) for mark in ".,")
     either = bare.filter(pc.and_(point, comma))
     marked = either.filter(pc.match_substring_regex(either, "[.,]"))
     example = marked[0].as_py() if len(marked) else None
-    return Evidence(point.true_count - len(either), comma.true_count - len(either), len(either), example)
+    return MarkCounts(point.true_count - len(either), comma.true_count - len(either), len(either), example)
 
 
-def _plain_evidence(cells: pa.Array) -> Evidence:
+def _count_plain(cells: pa.Array) -> MarkCounts:
     """The same for bare numbers, without the grammars, which are slow to compile for each of many columns."""
     points = pc.match_substring(cells, ".").true_count
     marked = cells.filter(pc.match_substring_regex(cells, r"^[+-]?[1-9]\d?\d?\.\d\d\d$")) if points else cells[:0]
     point = points - len(marked)
-    return Evidence(point, 0, len(cells) - point, marked[0].as_py() if len(marked) else None)
+    return MarkCounts(point, 0, len(cells) - point, marked[0].as_py() if len(marked) else None)
 
 
 def parse_plain(cells: pa.Array) -> pa.Array | None:
@@ -98,6 +102,7 @@ _ANY_NUMBER = re.compile(f"{GRAMMARS['.']}|{GRAMMARS[',']}")
 
 
 def is_number(cell: str) -> bool:
+    """Under either decimal mark."""
     if cell.isascii() and cell.removeprefix("-").replace(".", "", 1).isdigit():
         return True
     return bool(_ANY_NUMBER.match(re.sub(_SIGN, "", cell.strip()).replace("−", "-").strip("()")))

@@ -35,7 +35,7 @@ class Written(BaseModel):
 
 def plan(reading: Reading, added: list[str], labels: Sequence[str]) -> Written:
     """The file's own dialect, but UTF-8 if its encoding lacks a letter of the labels. Our names give way to theirs."""
-    shape = reading.cells.layout
+    layout = reading.cells.layout
     assumed = reading.description.assumed
     try:
         encoding = assumed.encoding
@@ -44,19 +44,19 @@ def plan(reading: Reading, added: list[str], labels: Sequence[str]) -> Written:
         encoding = "utf-8"
     return Written(
         encoding=encoding,
-        delimiter=shape.dialect.delimiter,
+        delimiter=layout.dialect.delimiter,
         decimal=assumed.decimal,
-        quoting=shape.dialect.quoting,
-        header=bool(shape.headings),
-        skip_rows=shape.skip_rows,
-        added=dict(zip(added, unique_names([*shape.names, *added])[len(shape.names) :], strict=True)),
+        quoting=layout.dialect.quoting,
+        header=bool(layout.headings),
+        skip_rows=layout.skip_rows,
+        added=dict(zip(added, unique_names([*layout.names, *added])[len(layout.names) :], strict=True)),
     )
 
 
 def write(reading: Reading, form: Written, blocks: Iterator[Block], path: Path) -> None:
     """`blocks` hold the added columns, for the table's rows in order. A line that is no row gets no answer."""
     cells = reading.cells
-    shape = reading.cells.layout
+    layout = reading.cells.layout
     mark = " " if form.delimiter == SPACES else form.delimiter
     guard = export.LineGuard(mark, form.quoting)
     with path.open("w", encoding=form.encoding, newline="") as out:
@@ -65,14 +65,14 @@ def write(reading: Reading, form: Written, blocks: Iterator[Block], path: Path) 
             out.write("\ufeff")
         answers = (_joined(block, mark, form) for block in blocks)
         if cells.is_regular(reading.description.rows):  # then no row need be split, which is most of the time
-            above = takewhile(lambda found: found[1].line <= shape.lines_above_data, cells.records())
-            out.writelines(_answered(above, iter(()), shape, form, guard))
-            rows = islice(cells.lines(), shape.lines_above_data, None)
+            above = takewhile(lambda found: found[1].line <= layout.lines_above_data, cells.records())
+            out.writelines(_answered(above, iter(()), layout, form, guard))
+            rows = islice(cells.lines(), layout.lines_above_data, None)
             for block in answers:
                 out.write(_appended(pa.array(islice(rows, len(block)), pa.string()), block, guard))
         else:
             each = (answer for block in answers for answer in block.to_pylist())
-            out.writelines(_answered(cells.records(), each, shape, form, guard))
+            out.writelines(_answered(cells.records(), each, layout, form, guard))
 
 
 def _appended(lines: pa.Array, answers: pa.Array, guard: export.LineGuard) -> str:
@@ -86,13 +86,13 @@ def _appended(lines: pa.Array, answers: pa.Array, guard: export.LineGuard) -> st
 def _answered(
     records: Iterable[tuple[Role, Record]],
     answers: Iterator[str],
-    shape: Layout,
+    layout: Layout,
     form: Written,
     guard: export.LineGuard,
 ) -> Iterator[str]:
     """Any records, each with what its role calls for."""
     mark = guard.delimiter
-    width = len(shape.names)
+    width = len(layout.names)
     for role, record in records:
         line = record.text.rstrip("\r\n")
         end = record.text[len(line) :]
@@ -103,7 +103,7 @@ def _answered(
             line = f"{_fitted(line, record, width, mark)}{mark}{next(answers)}"
         elif role is Role.HEADER:
             names = export.quoted(pa.array(form.added.values()), mark).to_pylist()
-            line = mark.join([_fitted(line, record, width - shape.row_names, mark), *names])
+            line = mark.join([_fitted(line, record, width - 1 if layout.row_names else width, mark), *names])
         elif mark != " " and len(record.cells) == width > 1:
             line += mark * len(form.added)
         yield line + end
