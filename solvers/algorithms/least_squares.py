@@ -17,7 +17,7 @@ class LeastSquares(BatchSolver):
 
     >>> import solvers
     >>> rows = [[0], [1], [2], [3], [100]]
-    >>> solvers.create("least-squares").fit(rows, [0, 0, 1, 1, 1]).predict(rows).tolist()  # the far row drags the boundary
+    >>> solvers.create("least-squares").fit(rows, [0, 0, 1, 1, 1]).predict(rows).tolist()  # dragged by the 100
     [0, 0, 0, 1, 1]
     """
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import requests
 from django.core.management import call_command
 
 from marginlab_client import Client
@@ -75,3 +76,28 @@ def test_what_jsonb_reordered_is_put_right(request, database, tmp_path):
         assert list(line.result["weights"])[2:5] == ["colour = red", "colour = (missing)", "x1"]
         answer = line.predict(rows)
         assert (answer.prediction == line.result["positive_class"]).equals(answer.score > 0)
+
+
+def assert_holds(found, expected, where):
+    """Later releases may add fields, and figures are rounded to four decimals."""
+    if isinstance(expected, dict):
+        for name, value in expected.items():
+            assert_holds(found[name], value, f"{where} {name}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), where
+        for each, value in zip(found, expected, strict=True):
+            assert_holds(each, value, where)
+    elif found != expected:
+        assert found == pytest.approx(expected, abs=2e-4), where
+
+
+def test_links_and_tokens_still_open_the_same_figures_scores_and_downloads(tmp_path):
+    """`expected.json` has what the release itself answered, for four classes."""
+    with zipfile.ZipFile(Path(__file__).parent / "0.1.0" / "shared-home.zip") as archive:
+        archive.extractall(tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    with Server(tmp_path / "home", "--workers", "0") as server:
+        lab = Client(server.url, expected["token"], progress=False)
+        for path, answer in expected["answers"].items():
+            assert_holds(lab.connection.json("GET", path), answer, path)
+        assert [requests.get(server.url + link).status_code for link in expected["links"]] == [200] * 4
