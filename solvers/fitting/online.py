@@ -139,7 +139,9 @@ def learn(
         while start < len(examples):
             if seconds and time.monotonic() > deadline:
                 return Fitted(solver, learner.scorer(), seconds, OUT_OF_TIME, states=learner.states)
-            stop = min(start + step_rows, pauses[0] if pauses else len(examples))
+            stop = pauses[0] if pauses else len(examples)
+            if stop - start > 2 * step_rows:  # a small remainder is not worth a step of its own
+                stop = start + step_rows
             began = time.perf_counter()
             step = examples.take(slice(start, stop) if order is None else order[start:stop])
             answers, updates = learner.learn(step)
