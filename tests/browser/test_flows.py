@@ -172,3 +172,11 @@ def test_no_page_overflows_a_phone(page, server):
         page.goto(url)
         draw_all(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, url
+
+
+def test_a_solver_s_tags_stay_clear_of_its_description_on_a_phone(page, server):
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.goto(f"{server.url}/solvers/")
+    for card in page.locator("section.card").all():
+        tags = card.locator(".aside").bounding_box()
+        assert tags["y"] + tags["height"] <= card.locator("p").bounding_box()["y"]

@@ -110,6 +110,7 @@ def test_it_gets_there_without_the_exact_finish(name, kernel, shape, instance, m
 @pytest.mark.parametrize("instance", INSTANCES)
 def test_a_rounded_corner_comes_close(instance, monkeypatch):
     monkeypatch.setattr(active_set, "finish", lambda dual: None)
+    monkeypatch.setattr(active_set, "cost", lambda dual, free: 0)  # so that there is only one sweep before it
     problem, expected = instance(*rows(1000, 4), "linear")
 
     def smoothed(dual):
