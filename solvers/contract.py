@@ -1,4 +1,4 @@
-"""What a solver declares and what the host promises it."""
+"""What a solver declares and what it is promised in return."""
 
 import inspect
 import sys
@@ -75,7 +75,7 @@ class Solver(BaseModel):
     kind: ClassVar[SolverKind]
     tasks: ClassVar[tuple[str, ...]] = ("classification",)
     takes_sparse: ClassVar[bool] = False
-    """Whether X may be a SciPy CSR array. Otherwise the host makes it dense."""
+    """Whether X may be a SciPy CSR array. Otherwise it is made dense first."""
     takes_class_weights: ClassVar[bool] = True
     comfortable_rows: ClassVar[int] = sys.maxsize
     """On a larger dataset, "Try all solvers" leaves this one out."""
@@ -132,7 +132,7 @@ class BatchSolver(Solver):
 class OnlineSolver(Solver):
     """A solver that learns one row at a time.
 
-    With `fit_intercept`, the host appends a constant 1 to every dense row that `learn` sees. A sparse row implies it.
+    With `fit_intercept`, every dense row that `learn` sees ends in a constant 1. A sparse row implies it.
     """
 
     kind = "online"

@@ -1,4 +1,4 @@
-"""Rows of numbers, dense or sparse. Code above this module asks it, and does not look at which a matrix is."""
+"""Rows of numbers, dense or sparse. Only fitting and scoring need ask which, for a solver's or model's sake."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias

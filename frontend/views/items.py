@@ -14,7 +14,7 @@ from frontend.views.viewer import Viewer, user_of
 from webapp.errors import WrongState
 from webapp.models import Dataset, Job, Owned, Run, Search, Shareable
 from webapp.models.search import FOLDS
-from webapp.services import deletion, jobs, labels, listing, sharing
+from webapp.services import deletion, jobs, listing, naming, sharing
 from webapp.services.sharing import ShareRequest
 
 ITEMS_A_PAGE = 50
@@ -62,7 +62,7 @@ def cancel(request: HttpRequest, viewer: Viewer[Job]) -> HttpResponse:
 def edit(request: HttpRequest, viewer: Viewer[Owned]) -> HttpResponse:
     """A blank name leaves the old one."""
     changes = {"name": request.POST.get("name", "").strip() or None, "comment": request.POST.get("comment")}
-    labels.change(user_of(request), viewer.item, changes)
+    naming.change(user_of(request), viewer.item, changes)
     return redirect(viewer.item)
 
 

@@ -64,7 +64,7 @@ def _findings(viewer: Viewer[Run]) -> dict[str, Any]:
     assert isinstance(result, Result)
     score = result.test or result.train
     search = run.searches.first()
-    tuned = search is not None and search.settings["grid"] != {}
+    tuned = bool(search and search.grid)
     return _vector_page(viewer) | {
         "result": result,
         "score": score,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solvers.dual.fit import Certificate
 from solvers.dual.problem import DualProblem
+from solvers.dual.solution import Certificate
 from solvers.matrix import Array
 from solvers.native.compiler import compiled
 
@@ -55,7 +55,7 @@ def certify(
     if problem.shift is not None:
         residual -= problem.shift * beta
         objective -= float(problem.shift @ beta**2) / 2
-    floor, ceiling, bias = optimality(beta, problem.low, problem.high, residual)
+    floor, ceiling, bias = optimality(beta, *problem.box(problem.upper), residual)
     margins = problem.signs * (scores + bias)
     primal = _primal_bound(problem, margins, alpha < problem.upper, norm, bias)
 

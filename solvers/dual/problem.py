@@ -1,7 +1,6 @@
 """The SVM dual, in the form that covers classes, numbers and novelty."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -41,15 +40,9 @@ class DualProblem:
         if self.shift is not None and np.isfinite(self.upper).any():
             raise ValueError("A problem with a shift on the diagonal has no upper bound.")
 
-    @cached_property
-    def low(self) -> Array:
-        """The least that each variable may be."""
-        return np.where(self.signs < 0, -self.upper, 0.0)
-
-    @cached_property
-    def high(self) -> Array:
-        """The most that each variable may be."""
-        return np.where(self.signs > 0, self.upper, 0.0)
+    def box(self, upper: Array) -> tuple[Array, Array]:
+        """The least and the most that each variable may be, under these bounds on their sizes."""
+        return np.where(self.signs < 0, -upper, 0.0), np.where(self.signs > 0, upper, 0.0)
 
     def implied_upper(self) -> Array:
         """Bounds that the optimum keeps to. They are finite under a shift, so that optimisers can rely on a box."""

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from solvers.dual import projection
-from solvers.dual.fit import FINEST_GAP, SvmFit
 from solvers.dual.optimisers import active_set
+from solvers.dual.solution import FINEST_GAP, SvmFit
 from solvers.dual.state import OUT_OF_PRECISION, Dual
 from solvers.matrix import Array
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from solvers.contract import Report
 from solvers.dual.certificate import certify, optimality, running_gap
-from solvers.dual.fit import Certificate
 from solvers.dual.problem import DualProblem
+from solvers.dual.solution import Certificate
 from solvers.errors import Declined
 from solvers.kernels import sums, tiles
 from solvers.kernels.kernel import centre
@@ -71,8 +71,7 @@ class Dual:
         if not self.is_linear or np.isinf(upper).any():
             upper = np.minimum(upper, STIFFEST / self.scale)
         self.upper = upper
-        self.low = np.where(self.problem.signs < 0, -upper, 0.0)
-        self.high = np.where(self.problem.signs > 0, upper, 0.0)
+        self.low, self.high = self.problem.box(upper)
 
     @property
     def stiffness(self) -> float:

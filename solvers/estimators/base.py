@@ -31,6 +31,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}
         return self.declaration(**plain)
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "scorer_")
+
+    def _forget(self) -> None:
+        """Should the next fit be refused, compiled code must not meet its rows with this one's arrays."""
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
     def _fit(self, reduction: Reduction, examples: Examples, schedule: Schedule | None = None) -> Fitted:
         fitted = fitting.fit(self.solver(), reduction, examples, time_limit=self.time_limit, schedule=schedule)
         self.scorer_ = fitted.scorer

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, validate_data
 
 from solvers import fitting
-from solvers.dual.fit import SvmFit
+from solvers.dual.solution import svm_fits
 from solvers.errors import Declined
 from solvers.estimators.base import Estimator
 from solvers.fitting import Examples, Fitted, Observer, Schedule
@@ -57,6 +57,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _begin(self, X: Any, y: Any, classes: Any = None, finite: bool = True) -> tuple[Array, Array]:
         """Check the first rows, and set `classes_`."""
+        self._forget()
         X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=finite)
         self.classes_ = _distinct(np.asarray(y if classes is None else classes))
         if self.classes_.dtype.kind not in "biuU":
@@ -90,8 +91,8 @@ class BatchClassifier(Classifier):
         return self
 
     def _describe_support(self, fitted: Fitted, y: Array) -> None:
-        fits = [fit for fit in fitted.fits if isinstance(fit, SvmFit)]
-        if len(fits) < len(fitted.fits):
+        fits = svm_fits(fitted.fits)
+        if not fits:
             return
         self.certificates_ = [fit.certificate for fit in fits]
         in_support = np.zeros(len(y), bool)
@@ -116,7 +117,7 @@ class _Totals(Observer):
 class OnlineClassifier(Classifier):
     """A classifier that learns a row at a time. `mistakes_` and `updates_` count those of each row's first pass."""
 
-    _fitted: Fitted
+    fitted_: Fitted
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -128,7 +129,7 @@ class OnlineClassifier(Classifier):
         X, y = self._begin(X, y, finite=False)  # a NaN shows in the scores, which spares a pass over the rows
         totals = _Totals()
         try:
-            self._fitted = self._fit(self._reduction(), self._examples(X, y), Schedule(observer=totals))
+            self.fitted_ = self._fit(self._reduction(), self._examples(X, y), Schedule(observer=totals))
         except Declined:
             assert_all_finite(X, input_name="X")
             raise
@@ -141,12 +142,12 @@ class OnlineClassifier(Classifier):
         if getattr(self, "class_weight", None) == "balanced":
             raise ValueError("Balanced weights need all the rows. Give partial_fit a weight for each class.")
         totals = _Totals()
-        if hasattr(self, "_fitted"):
+        if hasattr(self, "fitted_"):
             X, y = validate_data(self, X, y, dtype=np.float64, reset=False)
             if classes is not None and not np.array_equal(np.unique(classes), self.classes_):
                 raise ValueError(f"`classes={classes}` is not the same as on last call to partial_fit.")
-            solver = self._fitted.solver
-            schedule = Schedule(passes=1, observer=totals, states=self._fitted.states)
+            solver = self.fitted_.solver
+            schedule = Schedule(passes=1, observer=totals, states=self.fitted_.states)
         else:
             X, y = self._begin(X, y, classes)
             self.mistakes_ = 0
@@ -156,8 +157,8 @@ class OnlineClassifier(Classifier):
         known = np.isin(y, self.classes_)
         if not known.all():
             raise ValueError(f"The label {y[~known][0]} is not among the classes {self.classes_.tolist()}.")
-        self._fitted = fitting.fit(solver, self._reduction(), self._examples(X, y), schedule=schedule)
-        self.scorer_ = self._fitted.scorer
+        self.fitted_ = fitting.fit(solver, self._reduction(), self._examples(X, y), schedule=schedule)
+        self.scorer_ = self.fitted_.scorer
         self.mistakes_ += totals.mistakes
         self.updates_ += totals.updates
         return self

@@ -54,6 +54,11 @@ class Schedule:
     observer: Observer = field(default_factory=Observer)
 
 
+def first_state(solver: OnlineSolver, features: int) -> State:
+    """Of one part, before any row. An intercept is one more feature."""
+    return solver.start(features + 1 if solver.fit_intercept else features)
+
+
 class Learner:
     """A solver's state for each part of a task."""
 
@@ -62,8 +67,7 @@ class Learner:
     ) -> None:
         self.solver = solver
         self.reduction = reduction
-        width = features + 1 if solver.fit_intercept else features
-        self.states = states or [solver.start(width) for _ in range(reduction.parts)]
+        self.states = states or [first_state(solver, features) for _ in range(reduction.parts)]
 
     def learn(self, examples: Examples) -> tuple[Array, int]:
         """The answer for each row from before it was learned, and the number of updates."""

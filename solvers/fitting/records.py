@@ -65,4 +65,4 @@ class Fitted:
         """The scorer's scores of the examples, if the solver found them as it went."""
         if len(self.fits) != 1 or self.fits[0].scores is None:
             return None
-        return self.scorer.reduction.combine(self.fits[0].scores[None])
+        return self.scorer.reduction.combine(np.array([self.fits[0].scores]))

@@ -70,7 +70,7 @@ class Expansions:
     """
 
     def __init__(self, kernel: Kernel, vectors: Array, members: Array, coefficients: Array, sizes: Array) -> None:
-        vectors = matrix.dense(np.asarray(vectors))
+        vectors = matrix.dense(np.asarray(vectors)) if len(members) else np.empty((0, 0))
         self.kernel = kernel
         self.count = len(sizes)
         self.origin = centre(vectors) if kernel.ignores_origin else np.zeros(vectors.shape[1])
@@ -85,6 +85,10 @@ class Expansions:
 
     def __call__(self, X: Matrix) -> Array:
         """Of shape (sums, rows)."""
+        if not len(self.terms.rows):
+            return np.zeros((self.count, X.shape[0]))
+        if X.shape[1] != self.points.features:  # compiled code checks no bounds
+            raise ValueError(f"The vectors have {self.points.features} features, and the rows {X.shape[1]}.")
         parts = [self._block(block) for block in matrix.blocks(X, max(1, BLOCK_CELLS // X.shape[1]))]
         return parts[0] if len(parts) == 1 else np.hstack(parts)
 

@@ -1,6 +1,7 @@
 """Models whose score is a weighted sum of kernels."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -30,8 +31,10 @@ class KernelExpansion(Model):
         self.kernel_function()  # which refuses what it cannot compute
 
     def kernel_function(self) -> Kernel:
-        """The kernel, with its parameters."""
-        return Kernel(self.kernel, self.gamma, self.degree, self.coef0)
+        """The kernel, with its parameters. A plugin may give None for one that its kernel does not use."""
+        given = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
+        parameters: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        return Kernel(self.kernel, **parameters)
 
     def is_finite(self) -> bool:
         return bool(np.isfinite(self.coefficients).all() and np.isfinite(self.bias))

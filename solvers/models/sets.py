@@ -116,17 +116,18 @@ class KernelSet(ModelSet):
     @classmethod
     def of(cls, models: Sequence[KernelExpansion]) -> Self:
         """The same models, with equal vectors made one."""
-        vectors, members = _pooled([matrix.dense(np.asarray(model.vectors)) for model in models])
+        vectors, members = _pooled([matrix.dense(np.asarray(model.vectors)) for model in models if len(model.vectors)])
+        kernels = [model.kernel_function() for model in models]
         return cls(
             vectors=vectors,
             members=members,
             coefficients=np.concatenate([model.coefficients for model in models]),
             sizes=np.array([len(model.coefficients) for model in models]),
             bias=np.array([model.bias for model in models]),
-            kernel=np.array([model.kernel for model in models]),
-            gamma=np.array([model.gamma for model in models]),
-            degree=np.array([model.degree for model in models]),
-            coef0=np.array([model.coef0 for model in models]),
+            kernel=np.array([kernel.name for kernel in kernels]),
+            gamma=np.array([kernel.gamma for kernel in kernels]),
+            degree=np.array([kernel.degree for kernel in kernels]),
+            coef0=np.array([kernel.coef0 for kernel in kernels]),
         )
 
     @property
@@ -178,6 +179,8 @@ class KernelSet(ModelSet):
 
 def _pooled(parts: list[Array]) -> tuple[Array, Array]:
     """The distinct rows of some matrices in order of first use, and which of them each original row is."""
+    if not parts:
+        return np.empty((0, 0)), np.empty(0, np.int32)
     if len(parts) == 1:
         return parts[0], np.arange(len(parts[0]), dtype=np.int32)
     width = parts[0].shape[1]

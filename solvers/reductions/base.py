@@ -32,7 +32,7 @@ class Reduction(ABC):
         """The `y` that the solver is given for rows with these targets."""
 
     def combine(self, part_scores: Array) -> Array:
-        """From scores of shape (parts, rows) to the task's own, which have a row's along their first axis."""
+        """From scores of shape (parts, rows) to the task's own, of shape (rows,) or (rows, classes)."""
         return np.asarray(part_scores[0])
 
     @abstractmethod

@@ -5,6 +5,7 @@ import pytest
 import requests
 
 from marginlab_client import MarginlabError
+from solvers import registry
 from tests import data
 
 
@@ -59,6 +60,7 @@ def test_a_search_refits_its_best_setting(lab):
 def test_try_all_solvers_shares_one_split(lab):
     comparison = lab.upload(data.moons()).try_all(class_weight="balanced")
     table = comparison.table()
-    assert len(table) == 12 and (table.status == "succeeded").all() and not table.other_test_rows.any()
+    assert set(table.solver) == {*registry.BUILT_IN, "misbehaving"} - {"cw"}
+    assert (table.status == "succeeded").all() and not table.other_test_rows.any()
     assert table.accuracy.is_monotonic_decreasing and "cw was left out" in comparison.notes[0]
     assert all(comparison.figure(name).data for name in comparison.figures[:3])

@@ -1,6 +1,7 @@
 """What a search refuses, and what it reports as best."""
 
 import pytest
+from django.core.management import call_command
 
 from tests import data
 from webapp.figures import grid_search
@@ -73,6 +74,21 @@ def test_the_heat_map_outlines_the_headline_s_best(scores, C, gamma):
 def test_cautions_on_the_best_value(scores, said):
     notes = choice.notes(SearchSettings(dataset=data.ANY_ID), table_of({"C": [1, 2, 3]}, scores), {})
     assert [said in note for note in notes] == ([True] if said else [])
+
+
+def test_a_search_with_nothing_to_tune_does_not_count_as_tuning(tune, site):
+    assert "Tune searches for better" not in site.get(tune(grid={"C": [1]}).refit.get_absolute_url()).text
+    table = data.moons().assign(label=lambda t: t.width > 550)
+    table.loc[::20, "label"] ^= True
+    table["width"] += 500 * (table.width > 550)
+    assert "Tune searches for better" in site.get(tune(table, solver="perceptron").refit.get_absolute_url()).text
+
+
+def test_going_back_a_schema_keeps_the_scores(tune):
+    scores = tune(grid={"C": [1, 2]}).scores
+    call_command("migrate", "webapp", "0004", verbosity=0)
+    call_command("migrate", verbosity=0)
+    assert len(scores) == 2 and Search.objects.get().scores == scores
 
 
 def test_two_readings_with_other_rows_have_other_keys(owner, upload, finish):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from marginlab_client import Client, MarginlabError, connection
+from solvers import registry
 from tests import data
 from tests.harness import ROOT, Server
 
@@ -56,7 +57,7 @@ def test_arrays_and_single_rows(lab):
 
 def test_lists_are_paged_through(lab, monkeypatch):
     monkeypatch.setattr(connection, "PAGE_SIZE", 5)
-    assert len(lab.solvers()) == 12
+    assert len(lab.solvers()) == len(registry.BUILT_IN)
 
 
 def test_errors_are_the_server_s_sentence(lab, server):

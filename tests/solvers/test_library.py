@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -64,3 +65,16 @@ def test_pipeline_and_grid_search():
 def test_a_mistake_is_named(name, parameters, named):
     with pytest.raises(ValueError, match=named):
         solvers.create(name, **parameters)
+
+
+@pytest.mark.parametrize("name", ["smo", "perceptron"])
+def test_a_refused_fit_leaves_nothing_of_the_last_one(name):
+    """Whose arrays have another width, which compiled code would not notice."""
+    X, y = overlapping(90, 3, classes=3)
+    model = solvers.create(name).fit(*overlapping(features=20))
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(X * np.nan, y)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+    if name == "perceptron":
+        np.testing.assert_array_equal(model.partial_fit(X, y).coef_, solvers.create(name).fit(X, y).coef_)

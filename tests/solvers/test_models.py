@@ -41,6 +41,11 @@ def test_a_field_that_the_kernel_does_not_use_may_be_none():
     assert model.decide(np.ones((1, 2))) == pytest.approx([2])
 
 
+def test_an_expansion_refuses_rows_of_another_width():
+    with pytest.raises(ValueError, match="2 features, and the rows 3"):
+        KernelExpansion(np.ones((2, 2)), np.ones(2), 0.0, "rbf", 0.3, 1, 0.0).decide(np.ones((1, 3)))
+
+
 def test_a_plugin_cannot_take_another_model_s_kind():
     with pytest.raises(TypeError, match=r"'linear' belongs to solvers\.models\.linear\.LinearModel"):
 

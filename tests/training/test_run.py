@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
-from solvers import BatchSolver, Fit, Model, registry
+from solvers import BatchSolver, Fit, KernelExpansion, Model, registry
 from tests import data
 from tests.data import frame, mixed, train
 from webapp.errors import UserError
@@ -148,6 +149,53 @@ def test_a_support_vector_is_stored_once_however_many_pairs_use_it():
     distinct = finished.result.support_vectors
     assert sum(len(model.vectors) for model in models) > 15 * distinct
     assert len(model_file.dump(finished.predictor)) < 2 * distinct * 50 * 8
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("kept", [0, 2])
+def test_a_plugin_s_loosely_made_expansion_is_stored(monkeypatch, kept, classes):
+    class Loose(BatchSolver):
+        name = title = "loose"
+
+        def fit(self, X, y, sample_weight, report):
+            vectors = np.array(X[:kept].tolist())
+            model = KernelExpansion(vectors, y[:kept], 1.0, "linear", None, None, None)
+            return Fit(model, scores=list(X @ (y[:kept] @ X[:kept]) + 1))
+
+    monkeypatch.setitem(registry.discover().available, "loose", Loose)
+    finished = train(frame(classes=classes), solver="loose")
+    models = model_file.load(model_file.dump(finished.predictor)).scorer.models
+    X = finished.evidence.sample.X
+    expected = [X @ (model.coefficients @ model.vectors.reshape(kept, 3)) + 1 for model in models]
+    np.testing.assert_allclose(models.decide(X), expected)
+
+
+@pytest.fixture
+def watched(monkeypatch):
+    """A perceptron under a clock that it moves by a second a row. Gives the calls to its `resolve`."""
+    clock = SimpleNamespace(now=0.0)
+    resolved = []
+
+    class Watched(registry.get("perceptron")):
+        name = "watched"
+
+        def resolve(self, X):
+            resolved.append(len(X))
+            return self
+
+        def learn(self, state, X, y, sample_weight):
+            clock.now += len(y)
+            return super().learn(state, X, y, sample_weight)
+
+    monkeypatch.setitem(registry.discover().available, "watched", Watched)
+    monkeypatch.setattr("time.monotonic", lambda: clock.now)
+    return resolved
+
+
+def test_further_row_orders_keep_to_the_time_limit_and_to_the_run_s_parameters(watched):
+    finished = train(frame(100), solver="watched", test_fraction=0, orders=10, time_limit=250)
+    assert finished.evidence.series.band.orders == 3
+    assert watched == [100]
 
 
 def test_a_plugin_s_own_kind_of_model_is_stored_and_drawn(monkeypatch):

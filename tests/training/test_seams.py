@@ -46,8 +46,8 @@ class Values(BaseModel, Predicted):
         return self
 
 
-def rmse(answered):
-    return float(np.sqrt(np.mean((answered.targets - answered.answers) ** 2)))
+def rmse(outcomes):
+    return float(np.sqrt(np.mean((outcomes.targets - outcomes.answers) ** 2)))
 
 
 class Regression(Task):
@@ -67,8 +67,8 @@ class Regression(Task):
     def reduction(self, kind):
         return AsTheyAre()
 
-    def tuning_score(self, answered, settings):
-        return -rmse(answered)
+    def tuning_score(self, outcomes, settings):
+        return -rmse(outcomes)
 
     def result(self, summary, train, test):
         return Errors(**summary.model_dump(exclude_unset=True), rmse=rmse(test))

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import JobItem, JobResource
 from webapp.services import predictions
-from webapp.tables.writing.answers import Written
+from webapp.tables.writing.with_answers import Written
 
 
 class Prediction(JobItem):

@@ -17,8 +17,8 @@ from rest_framework.viewsets import GenericViewSet
 from webapp.api.errors import Error
 from webapp.errors import UserError, quoted
 from webapp.models import Job, Owned, Status
-from webapp.services import deletion, jobs, labels, links, listing, operation, permissions, sharing
-from webapp.services.labels import Labels
+from webapp.services import deletion, jobs, links, listing, naming, operation, permissions, sharing
+from webapp.services.naming import Labels
 from webapp.services.permissions import Action
 
 SEARCH = OpenApiParameter("search", description="Words to find in names and comments.")
@@ -122,7 +122,7 @@ class Resource(Endpoint):
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change its name or comment."""
         item = self.item()
-        labels.change(self.user, item, request.data)
+        naming.change(self.user, item, request.data)
         return Response(self.present(item))
 
     def destroy(self, request: Request, pk: str) -> Response:

@@ -7,7 +7,7 @@ from django.db import IntegrityError, InterfaceError, OperationalError
 from webapp.errors import UserError, WrongState
 
 
-class Unavailable(UserError):
+class OutOfService(UserError):
     """Worth trying again later."""
 
     status = 503
@@ -28,9 +28,9 @@ def as_refusal(error: BaseException) -> UserError | None:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return StorageFull("The server's disk is full. Delete what you no longer need, or tell its operator.")
     if isinstance(error, OperationalError | InterfaceError):
-        return Unavailable("The database is out of reach for now. Try again in a moment.")
+        return OutOfService("The database is out of reach for now. Try again in a moment.")
     if isinstance(error, IntegrityError):
         return WrongState("Something that this needs was changed or deleted meanwhile. Try again.")
     if isinstance(error, MemoryError):
-        return Unavailable("There was not enough memory. Use fewer rows or features.", code="out_of_memory")
+        return OutOfService("There was not enough memory. Use fewer rows or features.", code="out_of_memory")
     return None

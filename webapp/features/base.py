@@ -22,7 +22,10 @@ class Units(NamedTuple):
 
 
 class Feature(BaseModel, ABC):
-    """One column of a table, as `width` columns of the matrix. Its fields are stored with the model."""
+    """One column of a table, as `width` columns of the matrix. Its fields are stored with the model.
+
+    A subclass also has a field `type`, a `Literal` of its own name, by which it is told apart when it is loaded.
+    """
 
     name: str
 

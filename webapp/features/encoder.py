@@ -20,7 +20,7 @@ from webapp.features.remarks import Remarks
 from webapp.tables.columns.column import Column
 
 AnyFeature = NumberFeature | CategoryFeature
-"""A column gets the first of these that suits it."""
+"""A column gets the first of these that suits it. A category suits any, so it stays last."""
 VALUES_FOR_TYPICAL = 200_000
 
 

@@ -12,7 +12,7 @@ def draw(run: AnyPlotData) -> Figure:
     floor = abs(run.result.objective or 1) * 1e-15  # a gap of 0 has no place on a log axis
     data = []
     for history in histories:
-        name = " / ".join(style.text(run.task.labels[label], 16) for label in history.pair)
+        name = " / ".join(style.text(run.task.class_names[label], 16) for label in history.pair)
         x = [round(1000 * seconds, 3) for seconds, _ in history.points]
         y = [float(f"{max(gap, floor):.3g}") for _, gap in history.points]
         width = 1 if several else 2

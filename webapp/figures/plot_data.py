@@ -77,14 +77,14 @@ class PlotData(Generic[ItsTask, ItsReduction, ItsResult]):
         return self.reduction.answers(self.scores)
 
     @cached_property
-    def axes_by_promise(self) -> list[str]:
+    def ranked_axes(self) -> list[str]:
         """The features that a slice can show, beginning with those that best tell the answers apart."""
         X = self.sample.X
         strata = self.task.strata(self.answers)
         means = np.array([X[strata == stratum].mean(axis=0) for stratum in np.unique(strata)])
-        promise = means.std(axis=0) / np.maximum(X.std(axis=0), np.finfo(float).tiny)
+        separation = means.std(axis=0) / np.maximum(X.std(axis=0), np.finfo(float).tiny)
         axes = self.encoder.axes
-        return [axes[column].name for column in sorted(axes, key=lambda column: -promise[column])]
+        return [axes[column].name for column in sorted(axes, key=lambda column: -separation[column])]
 
 
 AnyPlotData = PlotData[Any, Any, Any]

@@ -42,7 +42,7 @@ class Done:
     """The work of a job, ready to be committed."""
 
     save: Callable[[], None]
-    """Writes the fields of the job's own kind. It runs in the transaction that finishes the job."""
+    """Writes the fields of the job's own kind. It runs in the transaction that finishes the job, so it does no more."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -79,15 +79,18 @@ class Attempt:
             self._lock.release()
 
     def scratch(self, name: str) -> Path:
+        """A path for a working file, which goes when the attempt ends."""
         return self.workspace.folder / name
 
     def keep(self, name: str, content: Path | bytes) -> None:
+        """Store an output under `name`, and count it among the job's bytes."""
         if isinstance(content, bytes):
             (source := self.scratch("output")).write_bytes(content)
             content = source
         self.stored_bytes += files.keep(name, content)
 
     def local_copy(self, name: str) -> Path:
+        """The path of a stored file, good until the attempt ends."""
         return self._cleanup.enter_context(files.local_copy(name, self.workspace.folder))
 
     def table(self, dataset: Dataset | None) -> Table:

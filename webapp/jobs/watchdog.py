@@ -27,6 +27,7 @@ class Watchdog:
         self._unwanted: dict[Workspace, float] = {}
 
     def patrol(self) -> None:
+        """Look once at every attempt."""
         workspaces = Workspace.all_in(self.supervisor_folder)
         self._beaten = {workspace: self._beaten.get(workspace, time.monotonic()) for workspace in workspaces}
         self._unwanted = {workspace: since for workspace, since in self._unwanted.items() if workspace in workspaces}

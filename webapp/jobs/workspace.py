@@ -25,6 +25,7 @@ class Workspace:
 
     @classmethod
     def all_in(cls, supervisor_folder: Path) -> list[Self]:
+        """Those under one supervisor."""
         names = (folder.name.split("_") for folder in supervisor_folder.glob("attempt_*"))
         return [cls(supervisor_folder, int(pid), job, int(attempt)) for _, pid, job, attempt in names]
 
@@ -33,17 +34,20 @@ class Workspace:
         return self.supervisor_folder / f"attempt_{self.pid}_{self.job}_{self.attempt}"
 
     def allow(self, seconds: float) -> None:
+        """Set the deadline, from now."""
         draft = self.folder / "deadline.draft"
         draft.write_text(str(time.monotonic() + seconds))
         draft.replace(self.folder / "deadline")
 
     def overdue(self) -> bool:
+        """Whether its deadline, if it has one, has passed."""
         try:
             return time.monotonic() > float((self.folder / "deadline").read_text())
         except FileNotFoundError:
             return False
 
     def clear(self) -> None:
+        """Delete the folder."""
         shutil.rmtree(self.folder, ignore_errors=True)
 
 

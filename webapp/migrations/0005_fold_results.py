@@ -18,10 +18,15 @@ def move_scores(apps: Any, schema_editor: Any) -> None:
     jobs.filter(kind="run").update(live=None)
 
 
+def move_scores_back(apps: Any, schema_editor: Any) -> None:
+    scores = Subquery(apps.get_model("webapp", "Fold").objects.filter(pk=OuterRef("pk")).values("result"))
+    apps.get_model("webapp", "Job").objects.filter(kind="fold", status="succeeded").update(live=scores)
+
+
 class Migration(migrations.Migration):
     dependencies = [("webapp", "0004_sheets_and_dialects")]
 
     operations = [
         migrations.AddField(model_name="fold", name="result", field=webapp.models.fields.JSONText(null=True)),
-        migrations.RunPython(move_scores, migrations.RunPython.noop),
+        migrations.RunPython(move_scores, move_scores_back),
     ]

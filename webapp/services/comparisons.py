@@ -32,7 +32,7 @@ class ComparisonRequest(Request):
 def create(user: User, values: Any) -> Comparison:
     """`values` are a `ComparisonRequest`."""
     request = validated(ComparisonRequest, values)
-    chosen = [permissions.find(user, Action.TRAIN, Run, key, "runs") for key in dict.fromkeys(request.runs)]
+    chosen = [permissions.find(user, Action.COMPARE, Run, key, "runs") for key in dict.fromkeys(request.runs)]
     if len(chosen) < 2:
         raise UserError("Choose at least two different runs.", field="runs")
     return _save(user, request.name.strip() or f"Comparison of {len(chosen)} runs", chosen, [])

@@ -15,7 +15,7 @@ from webapp.models import Dataset, Job
 from webapp.models.job import ACTIVE
 from webapp.schemas.base import LONGEST_NAME
 from webapp.services import deletion, jobs, permissions, quotas
-from webapp.services.labels import Labels
+from webapp.services.naming import Labels
 from webapp.services.permissions import Action
 from webapp.storage import files
 from webapp.tables.options import ReadOptions

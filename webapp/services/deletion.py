@@ -35,6 +35,7 @@ class Dependents:
     predictions: QuerySet[Prediction]
 
     def all(self) -> list[QuerySet[Any]]:
+        """One query for each kind of job."""
         return [self.runs, self.searches, self.predictions]
 
 

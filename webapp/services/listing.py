@@ -7,7 +7,8 @@ from django.contrib.auth.models import User
 from django.db.models import F, Q, QuerySet
 
 from webapp.errors import UserError
-from webapp.models import Job, Owned, Shareable
+from webapp.models import Job, Owned
+from webapp.services import permissions
 
 Item = TypeVar("Item", bound=Owned)
 SEARCHED = ("name", "comment", "solver")
@@ -18,7 +19,9 @@ LONGEST_WORD = 200
 
 def items(user: User, model: type[Item], search: str = "", ordering: str = "", team: bool = False) -> QuerySet[Item]:
     """The user's own, or with `team` those that others share. An ordering with a minus sign descends."""
-    rows = _shared_with(user, model) if team else _owned_by(user, model)
+    rows = permissions.shared_with(user, model) if team else permissions.owned_by(user, model)
+    if issubclass(model, Job) and not team:
+        rows = rows.filter(Q(kind=model.__name__.lower()))  # which lets the database use an index
     fields = {field.name for field in model._meta.concrete_fields}
     searched: list[str] = [name for name in SEARCHED if name in fields]
     if "dataset" in fields and not team:  # a teammate may not know the dataset's name
@@ -26,19 +29,6 @@ def items(user: User, model: type[Item], search: str = "", ordering: str = "", t
     for word in search.replace("\0", "").split()[:MOST_WORDS]:
         rows = rows.filter(Q(*(_contains(name, word[:LONGEST_WORD]) for name in searched), _connector=Q.OR))
     return _sorted(rows, ordering or "-created", [name for name in ORDERINGS if name in fields])
-
-
-def _owned_by(user: User, model: type[Item]) -> QuerySet[Item]:
-    rows = model.light_rows().filter(owner=user)
-    if issubclass(model, Job):
-        return rows.filter(Q(kind=model.__name__.lower()))  # which lets the database use an index
-    return rows
-
-
-def _shared_with(user: User, model: type[Item]) -> QuerySet[Item]:
-    if not issubclass(model, Shareable):
-        return model.light_rows().none()
-    return model.light_rows().filter(Q(team=True)).exclude(owner=user)
 
 
 def _contains(field: str, word: str) -> Q:

@@ -19,7 +19,7 @@ from webapp.storage import files
 from webapp.training.evidence import Evidence
 
 MODEL_BYTES = 100 * limits.MB
-PLOT_BYTES = 200 * limits.MB  # with the models that they hold on to
+PLOT_BYTES = 100 * limits.MB  # with the models that they hold on to
 MOST_RUNS = 64
 Value = TypeVar("Value")
 

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
 
 from webapp.errors import NotFound, UserError
 from webapp.models import Owned, Shareable
@@ -24,7 +25,9 @@ class Action(StrEnum):
     SEE_SOURCES = auto()
     """What it was made from: a run's dataset and search, or a comparison's runs."""
     TRAIN = auto()
-    """Make a run, search, stream or comparison from it."""
+    """Make a run, search or stream from it."""
+    COMPARE = auto()
+    """Put a run in a comparison, whose viewers then see its figures."""
     PREDICT = auto()
     """With a model, or for the rows of a dataset."""
     DOWNLOAD = auto()
@@ -99,6 +102,18 @@ def find(user: User, action: Action, model: type[Item], key: UUID | str, field: 
     if field:
         raise UserError(_absent(model), field=field)
     raise NotFound(_absent(model))
+
+
+def owned_by(user: User, model: type[Item]) -> QuerySet[Item]:
+    """The items of which the user is the `OWNER`, as a query."""
+    return model.light_rows().filter(owner=user)
+
+
+def shared_with(user: User, model: type[Item]) -> QuerySet[Item]:
+    """The items to which the user is a `TEAMMATE`, as a query."""
+    if not issubclass(model, Shareable):
+        return model.light_rows().none()
+    return model.light_rows().filter(Q(team=True)).exclude(owner=user)
 
 
 def _absent(model: type[Owned]) -> str:

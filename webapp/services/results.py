@@ -41,17 +41,17 @@ def figure(visitor: Visitor, run: Run, name: str, options: dict[str, Any] | None
 
 
 def slice_features(visitor: Visitor, run: Run) -> list[str]:
-    """Those between which the boundary can be sliced, best first. None if the plane already shows everything."""
+    """Those between which the boundary can be sliced, best first. Empty if the plane already shows everything."""
     permissions.require(visitor, Action.INSPECT, run)
     data = loading.plot_data(run)
-    return [] if data.is_flat else data.axes_by_promise
+    return [] if data.is_flat else data.ranked_axes
 
 
 def support_vectors(visitor: Visitor, run: Run, ordering: str = "") -> SupportVectorList:
     """Empty for a model that is no SVM."""
     permissions.require(visitor, Action.VIEW, run)
     data = loading.plot_data(run)
-    return SupportVectorList(data.evidence.support_vectors, data.task.labels, ordering or "row")
+    return SupportVectorList(data.evidence.support_vectors, data.task.class_names, ordering or "row")
 
 
 def model(user: User, run: Run) -> dict[str, Any]:

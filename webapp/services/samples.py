@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 
 from webapp.errors import NotFound
 from webapp.models import Comparison, Dataset, Run, Status
-from webapp.services import comparisons, datasets, labels, runs
+from webapp.services import comparisons, datasets, naming, runs
 from webapp.tables.writing import export
 
 Columns = dict[str, Any]
@@ -132,7 +132,7 @@ def train(user: User, sample: SampleDataset, dataset: Dataset) -> Run | Comparis
     if not sample.compare:
         return runs.start(user, values)
     comparison = comparisons.try_all(user, values, sample.compare, values.get("parameters", {}))
-    labels.change(user, comparison, {"comment": sample.hint})
+    naming.change(user, comparison, {"comment": sample.hint})
     return comparison
 
 

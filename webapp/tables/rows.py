@@ -13,7 +13,7 @@ from webapp.tables.columns.plans import Rules, UnreadableCells
 from webapp.tables.columns.profile import Profile
 from webapp.tables.lines import layout, records
 from webapp.tables.lines.bad_lines import BadLines
-from webapp.tables.lines.layout import Role
+from webapp.tables.lines.layout import LineRole
 from webapp.tables.options import ReadOptions
 from webapp.tables.table import Block
 from webapp.tables.values import numbers
@@ -47,12 +47,12 @@ def from_text(text: str) -> Pasted:
     skipped = 0
     for record in records.split(lines, shape.dialect):
         role = shape.role(record)
-        if role is Role.ROW:
+        if role is LineRole.ROW:
             cells = zip(names, shape.names, record.cells, strict=False)
             found.append({name: cell for name, heading, cell in cells if heading or cell})
-        elif role is Role.BAD:
+        elif role is LineRole.BAD:
             bad.add(record.line, record.text, shape.fault(record))
-        elif role is not Role.HEADER and any(record.cells):
+        elif role is not LineRole.HEADER and any(record.cells):
             skipped += 1
         if len(found) > limits.REQUEST_ROWS:
             break

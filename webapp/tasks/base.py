@@ -33,7 +33,7 @@ class LabelledRows:
         return LabelledRows(self.positions[chosen], self.targets[chosen])
 
 
-class Answered(NamedTuple):
+class Outcomes(NamedTuple):
     """The true targets of some rows, and a model's answers for them."""
 
     targets: Array
@@ -117,16 +117,16 @@ class Task(BaseModel, ABC):
 
     # From scores to judgements and answers.
 
-    def mistakes(self, answered: Answered) -> Array:
+    def mistakes(self, outcomes: Outcomes) -> Array:
         """Marks the rows that the model got wrong."""
-        return np.asarray(answered.targets != answered.answers)
+        return np.asarray(outcomes.targets != outcomes.answers)
 
     @abstractmethod
-    def tuning_score(self, answered: Answered, settings: RunSettings) -> float:
+    def tuning_score(self, outcomes: Outcomes, settings: RunSettings) -> float:
         """What a search makes as high as it can."""
 
     @abstractmethod
-    def result(self, summary: Summary, train: Answered, test: Answered | None) -> Summary:
+    def result(self, summary: Summary, train: Outcomes, test: Outcomes | None) -> Summary:
         """A `result_type`: the summary, with the task's metrics and its baseline."""
 
     def rankings(self, targets: Array, scores: Array) -> list[Ranking]:
@@ -138,8 +138,8 @@ class Task(BaseModel, ABC):
         raise NotImplementedError
 
     @property
-    def labels(self) -> list[str]:
-        """The answers that it can give, as its targets number them; none if they are not named."""
+    def class_names(self) -> list[str]:
+        """As its targets number them; empty if the task has no classes."""
         return []
 
     @abstractmethod

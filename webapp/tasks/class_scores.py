@@ -5,7 +5,7 @@ import math
 import numpy as np
 from pydantic import BaseModel, Field
 
-from webapp.tasks.base import Answered
+from webapp.tasks.base import Outcomes
 from webapp.tasks.summary import Summary
 
 Z_FOR_95_PERCENT = 1.959964
@@ -45,11 +45,11 @@ class Result(Summary):
         return self.test.accuracy if self.test else None
 
 
-def score(answered: Answered, classes: list[str], order: list[int]) -> Score:
+def score(outcomes: Outcomes, classes: list[str], order: list[int]) -> Score:
     """Targets and answers are numbered as in `classes`. The score lists them in `order`."""
-    rows = len(answered.targets)
+    rows = len(outcomes.targets)
     count = len(classes)
-    cells = answered.targets.astype(np.int32) * count + answered.answers
+    cells = outcomes.targets.astype(np.int32) * count + outcomes.answers
     confusion = np.bincount(cells, minlength=count**2).reshape(count, count)[np.ix_(order, order)]
     right = confusion.diagonal()
     actual = confusion.sum(axis=1)

@@ -15,7 +15,7 @@ from webapp.tables.columns.column import Column
 from webapp.tables.table import Table
 from webapp.tables.values import spelling
 from webapp.tasks import class_answers, class_labels, class_scores, ranking
-from webapp.tasks.base import Answered, LabelledRows, RowCounts, Task
+from webapp.tasks.base import LabelledRows, Outcomes, RowCounts, Task
 from webapp.tasks.class_answers import PredictedClasses
 from webapp.tasks.class_scores import Result, Score
 from webapp.tasks.curve import Curve
@@ -54,7 +54,7 @@ class Classification(Task):
         return cls(target=target, classes=positive_last, class_weights=[1.0] * len(classes))
 
     @property
-    def labels(self) -> list[str]:
+    def class_names(self) -> list[str]:
         return self.classes
 
     @cached_property
@@ -106,11 +106,11 @@ class Classification(Task):
     def reduction(self, kind: str) -> ClassReduction:
         return for_classes(len(self.classes), SCHEMES[kind])
 
-    def tuning_score(self, answered: Answered, settings: RunSettings) -> float:
-        score = self._score(answered)
+    def tuning_score(self, outcomes: Outcomes, settings: RunSettings) -> float:
+        score = self._score(outcomes)
         return score.balanced_accuracy if settings.class_weight == "balanced" else score.accuracy
 
-    def result(self, summary: Summary, train: Answered, test: Answered | None) -> Result:
+    def result(self, summary: Summary, train: Outcomes, test: Outcomes | None) -> Result:
         commonest = np.bincount(train.targets).argmax()
         return Result(
             **summary.model_dump(exclude_unset=True),
@@ -121,8 +121,8 @@ class Classification(Task):
             baseline_accuracy=float(np.mean((test or train).targets == commonest)),
         )
 
-    def _score(self, answered: Answered) -> Score:
-        return class_scores.score(answered, self.classes, self.sorted_numbers)
+    def _score(self, outcomes: Outcomes) -> Score:
+        return class_scores.score(outcomes, self.classes, self.sorted_numbers)
 
     def rankings(self, targets: Array, scores: Array) -> list[Ranking]:
         return ranking.of_classes(targets, scores)

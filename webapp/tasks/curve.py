@@ -11,7 +11,9 @@ from solvers.matrix import Array
 MOST_BUCKETS = 400
 CHUNK = 50_000
 NO_LABEL = -1
-ROWS, RIGHT, BASELINE, REPEAT, LOWEST, HIGHEST = COLUMNS = range(6)
+# A bucket's rows, how many of them the learner and each baseline got right, and the range of its recent accuracy.
+COLUMNS = range(6)
+ROWS, RIGHT, BASELINE, REPEAT, LOWEST, HIGHEST = COLUMNS
 
 
 class Lines(NamedTuple):

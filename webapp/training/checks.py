@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from solvers import Declined, OnlineSolver, Problem, fitting
 from solvers.contract import AnySolver
+from solvers.fitting.online import first_state
 from webapp import limits
 from webapp.errors import TooLarge, UserError
 from webapp.features.encoder import check_width, feature_type
@@ -58,7 +59,7 @@ def check_state_size(solver: AnySolver, width: int, parts: int) -> None:
     """Refuse an online learner whose state, for so many parts of a task, would be too large to store."""
     if not isinstance(solver, OnlineSolver):
         return
-    state = solver.start(width + 1 if solver.fit_intercept else width)
+    state = first_state(solver, width)
     if parts * sum(array.nbytes for array in state.values()) > limits.ONLINE_STATE_BYTES:
         raise TooLarge(
             f"The model would be over the limit of {limits.ONLINE_STATE_BYTES // limits.MB} MB. "

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from solvers import OnlineSolver, matrix
-from solvers.contract import AnySolver
 from solvers.fitting import Fitted, Observer
 from solvers.matrix import Array
 from solvers.reductions.scorer import Scorer
 from webapp.schemas.runs import RunSettings
-from webapp.tasks.base import Answered, Task
+from webapp.tasks.base import Outcomes, Task
 from webapp.tasks.curve import Curve
 from webapp.tasks.summary import OnlineTotals
-from webapp.training import fit
+from webapp.training import trainer
 from webapp.training.data import Data, EncodedRows
 from webapp.training.evidence import Band, Checkpoint, Epoch
 from webapp.training.progress import Progress, between
@@ -37,7 +36,7 @@ class FirstPass(Observer):
     def scored(self, targets: Array, answers: Array, updates: int) -> None:
         self.curve.add(targets, answers)
         self.totals.rows += len(targets)
-        self.totals.mistakes += int(np.count_nonzero(self.task.mistakes(Answered(targets, answers))))
+        self.totals.mistakes += int(np.count_nonzero(self.task.mistakes(Outcomes(targets, answers))))
         self.totals.updates += updates
 
 
@@ -68,7 +67,7 @@ class Recorder(FirstPass):
         if not len(rows):
             return None
         sample = matrix.thinning(rows.X, WATCHED_VALUES)
-        return float(np.mean(~self.task.mistakes(Answered(rows.targets[sample], scorer.answers(rows.X[sample])))))
+        return float(np.mean(~self.task.mistakes(Outcomes(rows.targets[sample], scorer.answers(rows.X[sample])))))
 
 
 @dataclass(frozen=True)
@@ -88,23 +87,27 @@ def train(solver: OnlineSolver, data: Data, settings: RunSettings, progress: Pro
     def report(share: float) -> None:
         progress(share * main_share, live=lambda: recorder.curve)
 
-    fitted = fit.fit(solver, data, fit.usual_schedule(data, settings, recorder), settings.time_limit, report)
+    fitted = trainer.fit(solver, data, trainer.usual_schedule(data, settings, recorder), settings.time_limit, report)
     if fitted.stopped_early or settings.orders == 1:
         return fitted, Learning(recorder, None)
+    assert isinstance(fitted.solver, OnlineSolver)
     others = _other_orders(fitted.solver, data, settings, deadline, between(main_share, 1, progress))
     return fitted, Learning(recorder, _band([recorder.curve, *others]))
 
 
 def _other_orders(
-    solver: AnySolver, data: Data, settings: RunSettings, deadline: float, progress: Progress
+    solver: OnlineSolver, data: Data, settings: RunSettings, deadline: float, progress: Progress
 ) -> list[Curve]:
     curves = []
     count = settings.orders - 1
     for at in range(count):
+        seconds = deadline - time.monotonic()
+        if seconds < 0:
+            break
         first_pass = FirstPass(data.task, _empty_curve(data))
-        schedule = fit.one_shuffled_pass(data, settings, at + 1, first_pass)
+        schedule = trainer.one_shuffled_pass(solver, data, settings, at + 1, first_pass)
         report = between(at / count, (at + 1) / count, progress)
-        if fit.fit(solver, data, schedule, deadline - time.monotonic(), report).stopped_early:
+        if trainer.fit(solver, data, schedule, seconds, report).stopped_early:
             break
         curves.append(first_pass.curve)
     return curves

@@ -14,9 +14,9 @@ from webapp.errors import UserError
 from webapp.predicting.predictor import Predictor
 from webapp.schemas.runs import RunSettings, build_solver
 from webapp.tables.table import Table
-from webapp.tasks.base import Answered
+from webapp.tasks.base import Outcomes
 from webapp.tasks.summary import Summary
-from webapp.training import fit, gathering, online
+from webapp.training import online, sampling, trainer
 from webapp.training.data import Data, EncodedRows, prepare
 from webapp.training.evidence import Evidence
 from webapp.training.online import Learning
@@ -41,7 +41,7 @@ class Finished:
 
 
 class _Scored(NamedTuple):
-    answered: Answered
+    outcomes: Outcomes
     sampled_targets: Array
     sampled_scores: Array
     """Of evenly spaced rows, few enough to rank."""
@@ -61,11 +61,11 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
     train = _score(fitted.scorer, data.train, fitted.training_scores(), progress)
     test = _score(fitted.scorer, data.test, None, progress) if len(data.test) else None
     summary = _summary(data, fitted, support, learning, test_table or table)
-    result = task.result(summary, train.answered, test.answered if test else None)
+    result = task.result(summary, train.outcomes, test.outcomes if test else None)
     judged = test or train
     rankings = task.rankings(judged.sampled_targets, judged.sampled_scores)
-    wrong = np.concatenate([task.mistakes(side.answered) for side in (train, test) if side])
-    evidence = gathering.gather(data, wrong, rankings, support, learning)
+    wrong = np.concatenate([task.mistakes(side.outcomes) for side in (train, test) if side])
+    evidence = sampling.choose_evidence(data, wrong, rankings, support, learning)
 
     notes = list(data.notes)
     if fitted.stopped_early:
@@ -77,7 +77,7 @@ def _train(data: Data, settings: RunSettings, progress: Progress) -> tuple[Fitte
     solver = build_solver(settings.solver, settings.parameters)
     if isinstance(solver, OnlineSolver):
         return online.train(solver, data, settings, progress)
-    return fit.fit(solver, data, Schedule(), settings.time_limit, progress), None
+    return trainer.fit(solver, data, Schedule(), settings.time_limit, progress), None
 
 
 def _score(scorer: Scorer, rows: EncodedRows, known: Array | None, progress: Progress) -> _Scored:
@@ -93,7 +93,7 @@ def _score(scorer: Scorer, rows: EncodedRows, known: Array | None, progress: Pro
             raise UserError("The model's scores are not finite. Scale the features, or use gentler parameters.")
         answers[block] = scorer.reduction.answers(scores)
         sampled.append(scores[-start % stride :: stride].copy())
-    return _Scored(Answered(rows.targets, answers), rows.targets[::stride], np.concatenate(sampled))
+    return _Scored(Outcomes(rows.targets, answers), rows.targets[::stride], np.concatenate(sampled))
 
 
 def _summary(data: Data, fitted: Fitted, support: Support | None, learning: Learning | None, tested: Table) -> Summary:

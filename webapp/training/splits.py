@@ -49,7 +49,7 @@ class RandomSplit(Split):
 
 
 class LatestSplit(Split):
-    """Holds out the last rows of each stratum, which in a file in time order are the latest."""
+    """Holds out the last rows of each stratum, which in a file in time order are the latest. Its folds are random."""
 
     def hold_out(self, rows: LabelledRows, fraction: float, random: np.random.Generator) -> Array:
         return self._first_of_each_stratum(rows, np.arange(len(rows), dtype=np.int32)[::-1], fraction)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from solvers.dual.fit import SvmFit
+from solvers.dual.solution import SvmFit, svm_fits
 from solvers.fitting import Fitted
 from solvers.matrix import Array
 from webapp.tasks.summary import Summary
@@ -31,8 +31,8 @@ class Support:
     @classmethod
     def of(cls, fitted: Fitted) -> Self | None:
         """None unless every part was solved as an SVM."""
-        fits = [fit for fit in fitted.fits if isinstance(fit, SvmFit)]
-        if len(fits) < len(fitted.scorer.models):
+        fits = svm_fits(fitted.fits)
+        if not fits:
             return None
         chosen = [np.flatnonzero(fit.multipliers) for fit in fits]
 

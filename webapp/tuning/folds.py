@@ -10,8 +10,8 @@ from webapp.errors import UserError
 from webapp.features.remarks import Remarks
 from webapp.schemas.runs import SearchSettings
 from webapp.tables.table import Table
-from webapp.tasks.base import Answered, LabelledRows, Task
-from webapp.training import fit, splits
+from webapp.tasks.base import LabelledRows, Outcomes, Task
+from webapp.training import splits, trainer
 from webapp.training.data import Data, encode, encode_rows, fit_encoder, hold_out
 from webapp.training.progress import Progress
 from webapp.training.resolution import task_of
@@ -31,7 +31,7 @@ def score_fold(table: Table, settings: SearchSettings, number: int, progress: Pr
     deadline = time.monotonic() + settings.time_limit
     candidates = points(grid)
     effective = [grids.effective(settings, point) for point in candidates]
-    neighbours = len(grid[min(grid)]) if grid else 1
+    chain_length = len(grid[min(grid)]) if grid else 1  # so many points in a row differ only in the first parameter
     found = FoldScores(grid=grid)
 
     def report(share: float) -> None:
@@ -45,7 +45,7 @@ def score_fold(table: Table, settings: SearchSettings, number: int, progress: Pr
         if isinstance(solver, BatchSolver):
             seconds /= min(SHARES_OF_TIME, len(candidates) - len(found.scores))
         try:
-            return fit.fit(solver, data, fit.usual_schedule(data, settings), seconds, report, warm_start)
+            return trainer.fit(solver, data, trainer.usual_schedule(data, settings), seconds, report, warm_start)
         except UserError:
             return None
 
@@ -55,12 +55,12 @@ def score_fold(table: Table, settings: SearchSettings, number: int, progress: Pr
         if twin < at:
             found.scores.append(found.scores[twin])
             continue
-        fitted = fit_point(point, warm_start=fitted if at % neighbours else None)
+        fitted = fit_point(point, warm_start=fitted if at % chain_length else None)
         if fitted is None or fitted.stopped_early:
             found.scores.append(None)
         else:
-            answered = Answered(data.test.targets, fitted.scorer.answers(data.test.X))
-            found.scores.append(task.tuning_score(answered, settings))
+            outcomes = Outcomes(data.test.targets, fitted.scorer.answers(data.test.X))
+            found.scores.append(task.tuning_score(outcomes, settings))
     return found
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from solvers.algorithms.svm import separability
 from solvers.contract import BatchSolver, Fit, Problem, Report, parameter
-from solvers.dual.fit import SvmFit
 from solvers.dual.problem import DualProblem
+from solvers.dual.solution import SvmFit
 from solvers.dual.solve import solve
 from solvers.dual.state import Dual
 from solvers.errors import Declined, NotSeparable

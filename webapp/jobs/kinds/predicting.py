@@ -12,7 +12,7 @@ from webapp.storage import files
 from webapp.tables.columns.tally import value_counts
 from webapp.tables.table import Block
 from webapp.tables.values import spelling
-from webapp.tables.writing import answers
+from webapp.tables.writing import with_answers
 
 PREDICTING_SECONDS = 3600
 
@@ -23,7 +23,7 @@ def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
     attempt.report(0, "Predicting")
     predictor = model_file.load(files.read(needed(prediction.model_run).model_path))
     encoder = predictor.encoder
-    labels = spelling.in_order(predictor.task.labels)
+    labels = spelling.in_order(predictor.task.class_names)
     table, reading = attempt.read_like(prediction.source, {each.name: each.plan() for each in encoder.features})
     remarks = Remarks()
     counts = Counter[str]()
@@ -42,16 +42,17 @@ def predict_file(prediction: Prediction, attempt: Attempt) -> Done:
 
     blocks = predicted()
     first = next(blocks)
-    form = answers.plan(reading, list(first), labels)
+    form = with_answers.plan(reading, list(first), labels)
     path = attempt.scratch("predictions.csv")
-    answers.write(reading, form, chain([first], blocks), path)
+    with_answers.write(reading, form, chain([first], blocks), path)
     attempt.keep(prediction.csv_path, path)
+    preview = with_answers.preview(reading, form, first)
 
     def save() -> None:
         Prediction.objects.filter(pk=prediction.pk).update(
-            preview=answers.preview(reading, form, first),
+            preview=preview,
             written=form.model_dump(),
             counts=[[label, counts[label]] for label in labels],
         )
 
-    return Done(save, answers.notes(reading, form) + remarks.sentences())
+    return Done(save, with_answers.notes(reading, form) + remarks.sentences())

@@ -24,13 +24,14 @@ def train_run(run: Run, attempt: Attempt) -> Done:
     finished = execute(table, test_table, settings, attempt.report)
     attempt.keep(run.model_path, model_file.dump(finished.predictor))
     attempt.keep(run.evidence_path, finished.evidence.dump())
+    figures = catalogue.names(plot_data.of_run(finished.predictor, finished.result, finished.evidence))
 
     def save() -> None:
         Run.objects.filter(pk=run.pk).update(
             parameters=finished.predictor.parameters,
             result=finished.result.model_dump(mode="json", exclude_unset=True),
             accuracy=finished.result.headline,
-            figures=catalogue.names(plot_data.of_run(finished.predictor, finished.result, finished.evidence)),
+            figures=figures,
         )
 
     return Done(save, finished.notes + caveats)

@@ -15,7 +15,7 @@ from webapp.errors import Unreadable, counted
 from webapp.tables.formats.source import Source
 from webapp.tables.lines import layout, records
 from webapp.tables.lines.bad_lines import BadLines
-from webapp.tables.lines.layout import Role
+from webapp.tables.lines.layout import LineRole
 from webapp.tables.lines.records import Dialect, Record
 from webapp.tables.options import SPACES
 
@@ -47,7 +47,7 @@ class Cells:
         start = sum(len(line.encode()) for line in islice(self.lines(), self.layout.lines_above_data))
         return self._read(self.source.path, self.layout.dialect, start)
 
-    def records(self) -> Iterator[tuple[Role, Record]]:
+    def records(self) -> Iterator[tuple[LineRole, Record]]:
         """The whole file, in order. The records whose role is `ROW` are the rows of `blocks`."""
         shape = self.layout
         for record in records.split(self.lines(), shape.dialect, shape.skip_rows, self.source.options.ignore_lines):
@@ -68,29 +68,29 @@ class Cells:
             raise Unreadable("The file's rows could not be told apart. Check its separator and quotes.")
         width = len(self.layout.names)
         bad = BadLines()
-        left_out = Counter[Role]()
+        left_out = Counter[LineRole]()
         regular = self.layout.dialect.delimiter == ","
         with self._scratch.open("w", encoding="utf-8", newline="") as out:
             writer = csv.writer(out)
             for role, record in self.records():
-                if role is Role.ROW and regular and len(record.cells) == width and '"' not in record.text:
+                if role is LineRole.ROW and regular and len(record.cells) == width and '"' not in record.text:
                     out.write(record.text)
-                elif role is Role.ROW:
+                elif role is LineRole.ROW:
                     writer.writerow(record.cells if len(record.cells) == width else [*record.cells, ""][:width])
-                elif role is Role.BAD:
+                elif role is LineRole.BAD:
                     bad.add(record.line, record.text, self.layout.fault(record))
                 else:
                     left_out[role] += 1
         self._tidied = True
         self.notes = bad.settle(self.source.options)
-        if left_out[Role.COMMENT]:
-            self.notes.append(f"Skipped {counted(left_out[Role.COMMENT], 'comment line')}, marked with #.")
-        if left_out[Role.REPEAT]:
-            self.notes.append(f"Skipped {counted(left_out[Role.REPEAT], 'line')} where the header is repeated.")
+        if left_out[LineRole.COMMENT]:
+            self.notes.append(f"Skipped {counted(left_out[LineRole.COMMENT], 'comment line')}, marked with #.")
+        if left_out[LineRole.REPEAT]:
+            self.notes.append(f"Skipped {counted(left_out[LineRole.REPEAT], 'line')} where the header is repeated.")
 
     def lines_of(self, rows: list[int]) -> list[int]:
         """The line on which each of some rows, counted from 0, begins."""
-        lines = (record.line for role, record in self.records() if role is Role.ROW)
+        lines = (record.line for role, record in self.records() if role is LineRole.ROW)
         found = {row: line for row, line in enumerate(islice(lines, max(rows) + 1)) if row in rows}
         return [found[row] for row in rows]
 

@@ -21,7 +21,7 @@ MOST_LINES_ABOVE = 10_000
 SEP_LINE = re.compile(r'"?sep=([\t!#-~])"?[\s,;]*', re.IGNORECASE)
 
 
-class Role(Enum):
+class LineRole(Enum):
     """What a record is to the table."""
 
     ROW = auto()
@@ -64,27 +64,27 @@ class Layout:
         """Whether the header was one name short, and so was taken to begin at the second column."""
         return bool(self.headings) and len(self.headings[0].cells) < len(self.names) and not self.names[0]
 
-    def role(self, record: Record) -> Role:
+    def role(self, record: Record) -> LineRole:
         """Of any record in the file."""
         cells = record.cells
         width = len(self.names)
         if record.line <= self.lines_above_data:
-            return Role.HEADER if self.headings and record.line == self.headings[0].line else Role.ASIDE
+            return LineRole.HEADER if self.headings and record.line == self.headings[0].line else LineRole.ASIDE
         if not (any(cells) or record.fault):
-            return Role.ASIDE
+            return LineRole.ASIDE
         if (
             "#" in record.text
             and self.has_comments
             and _is_marked(record)
             and _is_comment(record, width, self.likeness)
         ):
-            return Role.COMMENT
+            return LineRole.COMMENT
         if self.may_repeat and cells in self._heading_cells:
-            return Role.REPEAT
+            return LineRole.REPEAT
         if len(cells) == width or (len(cells) > width and not any(cells[width:])):
-            return Role.ROW
+            return LineRole.ROW
         lacks_an_empty_last = cells and len(cells) == width - 1 and self.headings and not self.names[-1]
-        return Role.ROW if lacks_an_empty_last else Role.BAD
+        return LineRole.ROW if lacks_an_empty_last else LineRole.BAD
 
     def fault(self, record: Record) -> str:
         """Why a record is `BAD`. It completes a sentence that begins with the record's line."""

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from webapp.errors import counted, quoted
 from webapp.tables.columns.column import unique_names
-from webapp.tables.lines.layout import Layout, Role
+from webapp.tables.lines.layout import Layout, LineRole
 from webapp.tables.lines.records import Record
 from webapp.tables.options import SPACES
 from webapp.tables.reader import Reading
@@ -84,7 +84,7 @@ def _appended(lines: pa.Array, answers: pa.Array, guard: export.LineGuard) -> st
 
 
 def _answered(
-    records: Iterable[tuple[Role, Record]],
+    records: Iterable[tuple[LineRole, Record]],
     answers: Iterator[str],
     layout: Layout,
     form: Written,
@@ -96,12 +96,12 @@ def _answered(
     for role, record in records:
         line = record.text.rstrip("\r\n")
         end = record.text[len(line) :]
-        if role is Role.BAD and (record.fault or len(record.cells) > width):  # it would run into our columns
+        if role is LineRole.BAD and (record.fault or len(record.cells) > width):  # it would run into our columns
             line = '"' + line.replace('"', '""') + '"'
         line = guard(line)
-        if role is Role.ROW:
+        if role is LineRole.ROW:
             line = f"{_fitted(line, record, width, mark)}{mark}{next(answers)}"
-        elif role is Role.HEADER:
+        elif role is LineRole.HEADER:
             names = export.quoted(pa.array(form.added.values()), mark).to_pylist()
             line = mark.join([_fitted(line, record, width - 1 if layout.row_names else width, mark), *names])
         elif mark != " " and len(record.cells) == width > 1:

@@ -47,3 +47,9 @@ class SvmFit(Fit):
     certificate: Certificate
     history: list[tuple[float, float]]
     """Seconds since the start, and the duality gap then."""
+
+
+def svm_fits(fits: list[Fit]) -> list[SvmFit]:
+    """The fits of a task's parts, if every one is an SVM's; otherwise none."""
+    found = [fit for fit in fits if isinstance(fit, SvmFit)]
+    return found if len(found) == len(fits) else []

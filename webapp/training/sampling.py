@@ -16,7 +16,7 @@ FEWEST_POINTS = 200
 MOST_VALUES = 2_000_000
 
 
-def gather(
+def choose_evidence(
     data: Data, wrong: Array, rankings: list[Ranking], support: Support | None, learning: Learning | None
 ) -> Evidence:
     """`wrong` marks the mistakes among the training rows and then the test rows."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solvers import NotSeparable, fitting
+from solvers import NotSeparable, OnlineSolver, fitting
 from solvers.contract import AnySolver
 from solvers.fitting import Fitted, Observer, Schedule
 from solvers.matrix import Array
@@ -47,10 +47,13 @@ def usual_schedule(data: Data, settings: RunSettings, observer: Observer | None 
     return Schedule(row_order=row_order, observer=observer or Observer())
 
 
-def one_shuffled_pass(data: Data, settings: RunSettings, number: int, observer: Observer) -> Schedule:
-    """A first pass in another order, the same for the same `number`."""
+def one_shuffled_pass(
+    resolved: OnlineSolver, data: Data, settings: RunSettings, number: int, observer: Observer
+) -> Schedule:
+    """A first pass in another order, the same for the same `number`. The solver's parameters stay as they are."""
     order = _permutation(len(data.train), settings.seed, number)
-    return Schedule(passes=1, row_order=lambda epoch: order, observer=observer)
+    untrained = fitting.untrained(resolved, data.task.reduction(resolved.kind), data.encoder.width)
+    return Schedule(passes=1, row_order=lambda epoch: order, states=untrained.states, observer=observer)
 
 
 def _permutation(rows: int, seed: int, number: int) -> Array:
