@@ -18,7 +18,6 @@ class Workspace:
     """One attempt's folder, whose name says which process does which job."""
 
     supervisor_folder: Path
-    """The folder of one supervisor."""
     pid: int
     job: str
     attempt: int

@@ -1,1 +1,1 @@
-"""Ways to move a `Dual` to its optimum. Each takes any problem of the general form, whatever it stands for."""
+"""Ways to move a `Dual` to its optimum. None knows which task its problem stands for."""
