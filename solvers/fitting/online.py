@@ -20,7 +20,8 @@ STEP_SECONDS = 0.03
 STEP_CELLS = 4_000_000
 FIRST_STEP_ROWS = 256
 BLOCK_CELLS = 65_536
-UNSHARED_BLOCK_CELLS = 8 * BLOCK_CELLS  # for rows that are read once, where they lie
+UNSHARED_BLOCK_CELLS = 16 * BLOCK_CELLS  # for rows that are read once, where they lie
+MOST_BLOCK_ROWS = 25_000  # whose labels, weights and scores still fit
 FEWEST_ROWS = 16
 OUT_OF_TIME = "The time limit came before the last row. Raise it, or use fewer epochs."
 
@@ -100,7 +101,8 @@ class Learner:
         as_they_are = solver.takes_sparse and matrix.is_sparse(examples.X)
         padded = solver.fit_intercept and not solver.implies_constant and not as_they_are
         cells = BLOCK_CELLS if padded or len(self.states) > 1 else UNSHARED_BLOCK_CELLS
-        size = max(FEWEST_ROWS, cells // (matrix.values_per_row(examples.X) if as_they_are else features))
+        row_cells = matrix.values_per_row(examples.X) if as_they_are else features
+        size = min(max(cells // row_cells, FEWEST_ROWS), MOST_BLOCK_ROWS)
         with_constant = np.ones((min(size, len(examples)), features + 1)) if padded else None
         for start in range(0, len(examples), size):
             block = examples.take(slice(start, start + size))

@@ -7,6 +7,7 @@ import numpy as np
 from solvers.dual.certificate import optimality
 from solvers.dual.projection import project
 from solvers.dual.state import Dual
+from solvers.kernels.tiles import aligned_zeros
 from solvers.matrix import Array
 from solvers.native.compiler import compiled
 
@@ -61,7 +62,7 @@ def _ascend(
     ahead = np.empty(size)
     slope = np.empty(size)
     target = np.empty(size)
-    residual = np.empty(size)
+    residual = aligned_zeros(size, low)  # it is read and written for every support vector
     for _ in range(steps):
         curvature = max(curvature, flattest)
         momentum = (age - 1) / (age + 2)
