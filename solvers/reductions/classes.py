@@ -93,7 +93,7 @@ class Binary(ClassReduction):
         return [Sides(0, 1)]
 
     def answers(self, scores: Array) -> Array:
-        return (scores > 0).astype(np.intp)
+        return (scores > 0).view(np.int8)
 
     def in_order(self, scores: Array, order: list[int]) -> Array:
         return scores
