@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from marginlab_client import frames, uploads
+from marginlab_client import frames, keywords, uploads
 from marginlab_client.connection import Connection, MarginlabError
 from marginlab_client.dataset import Dataset
 from marginlab_client.resource import Resource
@@ -49,10 +49,8 @@ class Client:
     def create_stream(self, solver: str, *, target: str, classes: Iterable[Any], **settings: Any) -> Stream:
         """A keyword that is not one of a stream's settings is a parameter of the solver."""
         classes = list(classes)
-        parameters = settings.pop("parameters", {})
-        parameters |= {name: settings.pop(name) for name in list(settings) if name not in STREAM}
         labels = frames.label_values(classes)
-        body = settings | {"solver": solver, "target": target, "classes": list(labels), "parameters": parameters}
+        body = keywords.as_request(settings, STREAM) | {"solver": solver, "target": target, "classes": list(labels)}
         stream = Stream.create(self.connection, body)
         stream.label_values = labels
         return stream

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
-from marginlab_client import frames, uploads
+from marginlab_client import frames, keywords, uploads
 from marginlab_client.connection import MarginlabError
 from marginlab_client.resource import Job, Resource
 from marginlab_client.results import Comparison, Run, Search
@@ -59,9 +59,7 @@ class Dataset(Job):
         self.connection.send("DELETE", self.path(), params={"runs": runs, "predictions": predictions})
 
     def _request(self, solver: str, given: dict[str, Any]) -> dict[str, Any]:
-        settings = {name: value for name, value in given.items() if name in TRAINING}
-        parameters = {name: value for name, value in given.items() if name not in TRAINING}
-        parameters = parameters.pop("parameters", {}) | parameters
+        settings = keywords.as_request(given, TRAINING)
         test = given.get("test_dataset")
         if isinstance(test, Resource | pd.DataFrame | os.PathLike) or (isinstance(test, str) and Path(test).is_file()):
             settings["test_dataset"] = uploads.for_a_model(self.connection, test)
@@ -69,7 +67,7 @@ class Dataset(Job):
             settings["target"] = frames.tidy(settings["target"])
         if settings.get("features") is not None and not isinstance(settings["features"], str):
             settings["features"] = [frames.tidy(name) for name in settings["features"]]
-        return settings | {"dataset": self.id, "solver": solver, "parameters": parameters}
+        return settings | {"dataset": self.id, "solver": solver}
 
     def summary(self) -> dict[str, str]:
         """Its size, its suggested target, and the columns that are left out."""

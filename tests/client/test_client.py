@@ -146,3 +146,9 @@ def test_a_refused_upload_can_be_read_again(lab, tmp_path):
     with pytest.raises(MarginlabError, match="2 lines") as refusal:
         lab.upload(path)
     assert refusal.value.dataset.reread(skip_bad_lines=True).rows == 200
+
+
+def test_a_keyword_for_one_stream_does_not_reach_the_next(lab):
+    start = {"target": "label", "classes": [data.A, data.B], "parameters": {"eta": 0.8}}
+    assert lab.create_stream("scw1", C=7, **start).parameters["C"] == 7
+    assert start["parameters"] == {"eta": 0.8}
