@@ -20,10 +20,10 @@ DATASETS_LOOKED_AT = 20
 
 def form_context(user: User, run: Run) -> dict[str, Any]:
     """For parts/use_model.html."""
-    row = predictions.typical_row(user, run)
+    names = predictions.feature_names(user, run)
     return {
-        "try_fields": row if len(row) <= MOST_FIELDS else [],
-        "datasets": _datasets_with(user, {feature.name for feature, _ in row}),
+        "try_fields": predictions.typical_row(user, run) if len(names) <= MOST_FIELDS else [],
+        "datasets": _datasets_with(user, set(names)),
     }
 
 

@@ -68,14 +68,6 @@ class ClassReduction(Reduction):
         """The parts, as someone who knows the classes in another order would look for them."""
         return list(range(self.parts))
 
-    @abstractmethod
-    def lead(self, part_scores: Array, labels: Array) -> Array:
-        """How far a given class is ahead of its nearest rival in each row: above 0 just where it is the answer."""
-
-    @abstractmethod
-    def lead_over(self, models: ModelSet, X: Array, label: int, rival: int) -> Array:
-        """How far one class is ahead of one other in each row."""
-
     def by_class(self, part_weights: Array) -> Array:
         """From linear weights of shape (parts, features), what speaks for each class that has a score."""
         return part_weights
@@ -98,17 +90,23 @@ class Binary(ClassReduction):
     def in_order(self, scores: Array, order: list[int]) -> Array:
         return scores
 
-    def lead(self, part_scores: Array, labels: Array) -> Array:
-        return np.asarray(np.where(labels == 1, part_scores[0], -part_scores[0]))
-
-    def lead_over(self, models: ModelSet, X: Array, label: int, rival: int) -> Array:
-        return self.lead(models.decide(X), np.array(label))
-
     def confidence(self, part_chances: Array, answers: Array) -> Array:
         return np.asarray(np.where(answers == 1, part_chances[0], 1 - part_chances[0]))
 
 
-class OneAgainstRest(ClassReduction):
+class ManyClasses(ClassReduction):
+    """Three or more, so no one score tells how clear an answer is."""
+
+    @abstractmethod
+    def lead(self, part_scores: Array, labels: Array) -> Array:
+        """How far a given class is ahead of its nearest rival in each row: above 0 just where it is the answer."""
+
+    @abstractmethod
+    def lead_over(self, models: ModelSet, X: Array, label: int, rival: int) -> Array:
+        """How far one class is ahead of one other in each row."""
+
+
+class OneAgainstRest(ManyClasses):
     """A model for each class."""
 
     @cached_property
@@ -134,7 +132,7 @@ class OneAgainstRest(ClassReduction):
         return np.asarray(part_chances[answers, np.arange(len(answers))])
 
 
-class OneAgainstOne(ClassReduction):
+class OneAgainstOne(ManyClasses):
     """A model for each pair. A class scores its votes, and less than a vote more for the size of its scores."""
 
     @cached_property

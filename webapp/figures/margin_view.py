@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solvers.matrix import Array
-from solvers.reductions.classes import Binary
+from solvers.reductions.classes import ManyClasses
 from webapp.errors import UserError
 from webapp.figures import points, style
 from webapp.figures.plot_data import ClassPlotData, View
@@ -59,17 +59,18 @@ def draw(run: ClassPlotData, view: View) -> Figure:
 
 def _score_axis(run: ClassPlotData, view: View) -> _ScoreAxis:
     labels = run.sample.label
-    if isinstance(run.reduction, Binary):
+    if not isinstance(run.reduction, ManyClasses):
         return _ScoreAxis(run.scores, labels == 1, _title(run, 0, 1), OWN_SIDE, Halves(0, 1))
     if view.focus is None:
         caption = (
             "Across is how far a row's own class leads its nearest rival: rows left of the solid line are mistakes."
         )
-        return _ScoreAxis(_lead(run, labels), np.ones(len(labels), bool), LEAD_TITLE, caption)
+        lead = run.reduction.lead(run.models.decide(run.sample.X), labels)
+        return _ScoreAxis(lead, np.ones(len(labels), bool), LEAD_TITLE, caption)
     focus = run.task.number(view.focus, "focus")
     if view.against is None:
         return _ScoreAxis(
-            scores=_lead(run, np.full(len(labels), focus)),
+            scores=run.reduction.lead(run.models.decide(run.sample.X), np.full(len(labels), focus)),
             belongs_right=labels == focus,
             title=_title(run, None, focus),
             caption=OWN_SIDE,
@@ -89,10 +90,6 @@ def _score_axis(run: ClassPlotData, view: View) -> _ScoreAxis:
         shown=in_pair if in_pair.any() else None,
         parts=run.reduction.parts_about(focus, rival),
     )
-
-
-def _lead(run: ClassPlotData, labels: Array) -> Array:
-    return run.reduction.lead(run.models.decide(run.sample.X), labels)
 
 
 def _title(run: ClassPlotData, left: int | None, right: int) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from solvers import LinearModel
 from solvers.matrix import Array
 from solvers.models import sets
-from solvers.reductions.classes import Binary
+from solvers.reductions.classes import ManyClasses
 from solvers.reductions.scorer import Scorer
 from webapp.figures import margin_view, plane, points, style
 from webapp.figures.margin_view import Halves
@@ -42,14 +42,14 @@ def _on_plane(run: ClassPlotData, moments: list[Scorer], shown: Array) -> tuple[
 
 def _in_margin_view(run: ClassPlotData, moments: list[Scorer], shown: Array) -> tuple[Figure, Frames]:
     X = run.sample.X
-    if isinstance(run.reduction, Binary):
-        scores = [moment.scores(X) for moment in moments]
-        title = "Score, relative to the largest"
-        halves = Halves(0, 1)
-    else:
+    if isinstance(run.reduction, ManyClasses):
         scores = [run.reduction.lead(moment.models.decide(X), run.sample.label) for moment in moments]
         title = margin_view.LEAD_TITLE
         halves = Halves()
+    else:
+        scores = [moment.scores(X) for moment in moments]
+        title = "Score, relative to the largest"
+        halves = Halves(0, 1)
     places = [each / (np.abs(each).max() or 1) for each in scores]
     heights, vertical = margin_view.remaining_direction(run, places[-1], shown)
     drawn = [points.traces(run, across, heights, shown, wrong=np.zeros_like(shown)) for across in places]

@@ -69,17 +69,18 @@ def learn(
     permissions.require(user, Action.LEARN, stream)
     batch = rows.check(validated(predictions.Rows, values).rows)
     key = idempotency_key and _digest(idempotency_key)
+    fingerprint = _fingerprint(batch)
     with transaction.atomic():
         locked = Stream.objects.select_for_update().filter(pk=stream.pk).first()
         if locked is None:
             raise NotFound("This stream has been deleted.")
         if key and (receipt := locked.receipts.filter(key=key).first()):
-            if receipt.fingerprint != _fingerprint(batch):
+            if receipt.fingerprint != fingerprint:
                 raise WrongState("This Idempotency-Key was used for other rows. Give each batch its own key.")
             return locked, ["This batch had already been learned."]
         notes = _learn(locked, batch, delimiter)
         if key:
-            locked.receipts.create(key=key, batch=locked.batches, fingerprint=_fingerprint(batch))
+            locked.receipts.create(key=key, batch=locked.batches, fingerprint=fingerprint)
             locked.receipts.filter(batch__lte=locked.batches - RECEIPTS_KEPT).delete()
     return locked, notes
 

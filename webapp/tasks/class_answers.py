@@ -38,7 +38,7 @@ class PredictedClasses(Predicted):
 
     def columns(self) -> Block:
         """With many classes, the score is the winner's."""
-        best = self.scores.reshape(len(self.labels), -1).max(axis=1)
+        best = self.scores if self.scores.ndim == 1 else self.scores.max(axis=1)
         added = {"prediction": pa.array(self.labels, pa.string()), "score": pa.array(best)}
         if self.confidence is not None:
             added["confidence"] = pa.array(self.confidence)

@@ -26,7 +26,7 @@ def plan(names: list[str], cells: list[pa.Array], rules: Rules) -> list[Plan]:
     for sample, plan in measured:
         plan.decimal = _decimal(sample, shared, rules)
         plan.unit = sample.unit
-        plan.words_are_missing |= sample.given == "number" and (not declared or sample.seen.numbers < len(sample.cells))
+        plan.words_are_missing |= sample.given == "number" and (not declared or sample.words > 0)
         plan.note = plan.note or caveats.find(sample, plan, rules, alone=written[","] == 1)
     return plans
 

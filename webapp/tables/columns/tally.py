@@ -154,7 +154,7 @@ class Tally:
         self.sample = np.append(self.sample, values[:: self._stride])
         while len(self.sample) > self._sample_size:
             self.sample = self.sample[::2].copy()
-            self._stride = self._stride * 2
+            self._stride *= 2
 
 
 def value_counts(values: pa.Array) -> Counter[str]:
