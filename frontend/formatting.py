@@ -13,6 +13,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
 from frontend.views.system import PLOTLY
+from webapp.models import Run
+from webapp.tasks import class_metrics
 
 register = template.Library()
 DASH = "–"
@@ -21,9 +23,31 @@ DASH = "–"
 @register.filter
 def percent(share: float | None) -> str:
     """To one decimal. Only a share of exactly 1 reads as 100%."""
-    if not isinstance(share, int | float):
-        return DASH
-    return "99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace("100.0", "100")
+    return score(share, "accuracy")
+
+
+@register.filter
+def score(value: float | None, metric: str) -> str:
+    """As that metric is usually written."""
+    return class_metrics.written(metric, value) if isinstance(value, int | float) else DASH
+
+
+@register.filter
+def metric_title(metric: str) -> str:
+    """Within a sentence."""
+    return class_metrics.METRICS[metric].title
+
+
+@register.simple_tag
+def metrics() -> list[tuple[str, str]]:
+    """The name and title of each."""
+    return [(name, metric.title) for name, metric in class_metrics.METRICS.items()]
+
+
+@register.filter
+def measured(run: Run, metric: str) -> float | None:
+    """A run's value of any metric."""
+    return run.measured(metric)
 
 
 @register.filter

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from frontend import parameter_form
+from frontend import parameter_form, split_form
 from webapp import limits
 from webapp.errors import UserError
 from webapp.models import Dataset
@@ -13,14 +13,14 @@ from webapp.schemas.runs import RunSettings, SearchSettings
 DEFAULTS = SearchSettings.defaults()
 INPUTS = [name for name in RunSettings.single_valued() if name in DEFAULTS]
 """The settings that are one input each, under their own names."""
-ALWAYS_IN_VIEW = {"dataset", "solver", "parameters", "target", "features", "classes"}
+ALWAYS_IN_VIEW = {"dataset", "solver", "parameters", "target", "features", "classes", "split", "split_by"}
 MOST_TEST_DATASETS = 200
 
 
 def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
     """The settings of a run. A blank input takes its default."""
     values: dict[str, Any] = {name: form[name] for name in INPUTS if form.get(name)}
-    values |= {"dataset": str(dataset.pk), "parameters": parameter_form.read(form)}
+    values |= {"dataset": str(dataset.pk), "parameters": parameter_form.read(form)} | split_form.read(form)
     values["features"] = [name for name in form.getlist("features") if name != form.get("target")]
     if form.get("classes_of") == form.get("target"):
         values["classes"] = form.getlist("classes")
@@ -58,6 +58,7 @@ def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) ->
     return {
         **parameter_form.context(values["solver"], values["parameters"], error.fields if error else {}),
         **classes_context(dataset, values),
+        **split_form.context(dataset, values),
         "columns": [
             (column, not column.left_out if chosen is None else column.name in chosen) for column in dataset.described
         ],

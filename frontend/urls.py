@@ -50,7 +50,7 @@ FIGURE = "figures/<slug:name>/"
 urlpatterns += routes(
     Dataset,
     {
-        Action.VIEW: {"": datasets.page, "classes/": datasets.classes},
+        Action.VIEW: {"": datasets.page, "classes/": datasets.classes, "split/": datasets.split},
         Action.TRAIN: {"train/": datasets.train},
         Action.EDIT: {"reread/": datasets.reread},
     },
@@ -63,9 +63,10 @@ urlpatterns += routes(
             FIGURE: runs.figure,
             "support-vectors/": runs.support_vectors,
             "support-vectors.csv": runs.support_vectors_csv,
+            "curve.csv": runs.curve_csv,
         },
         Action.INSPECT: {"report.html": runs.report},
-        Action.TRAIN: {"again/": runs.again, "stream/": streams.from_run},
+        Action.TRAIN: {"again/": runs.again, "fix/": runs.fix, "stream/": streams.from_run},
         Action.PREDICT: {"try/": predictions.try_row, "predict/": predictions.create},
         Action.DOWNLOAD: {"model.json": runs.model},
     },
@@ -80,7 +81,7 @@ urlpatterns += routes(
 urlpatterns += routes(
     Stream,
     {
-        Action.VIEW: {"": streams.page, "status/": streams.status, FIGURE: streams.figure},
+        Action.VIEW: {"": streams.page, "status/": streams.status, FIGURE: streams.figure, "curve.csv": runs.curve_csv},
         Action.LEARN: {"learn/": streams.learn},
         Action.DOWNLOAD: {"model.json": streams.model},
     },

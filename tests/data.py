@@ -16,6 +16,7 @@ from webapp.tables import formats, reader
 from webapp.tables.options import ReadOptions
 from webapp.tables.table import Table
 from webapp.training import resolution, run
+from webapp.training.data import encode, hold_out
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ANY_ID = "00000000-0000-0000-0000-000000000000"
@@ -77,6 +78,12 @@ def resolved(content, test=None, schema=RunSettings, **settings):
     return table, test_table, resolution.resolve(request, found.columns, found.target, other and other.columns)
 
 
+def prepare(content, **settings):
+    table, _, settings = resolved(content, **settings)
+    rows = hold_out(table, None, settings)
+    return encode(rows.task, table, rows.train, table, rows.test, settings)
+
+
 def no_progress(share, stage="", live=None):
     pass
 
@@ -94,3 +101,39 @@ def fit(solver, X, labels, **options):
     """As the site would, on classes numbered from 0."""
     reduction = for_classes(max(labels) + 1, SCHEMES[solver.kind])
     return fitting.fit(solver, reduction, fitting.Examples(X, labels), **options)
+
+
+def recordings(people=60, each=6, name="patient_id", write="P{person:03}"):
+    """Near copies of each person's row, under a label that belongs to the person and cannot be learned."""
+    table = noise(people, 8)
+    table = table.loc[table.index.repeat(each)]
+    names = [write.format(person=person, take=take % each + 1) for take, person in enumerate(table.index)]
+    table = table.reset_index(drop=True)
+    table.iloc[:, :8] += np.random.default_rng(1).normal(0, 0.1, (len(table), 8)).round(3)
+    table.insert(0, name, names)
+    return table
+
+
+def log(rows=300, form="%Y-%m-%d %H:%M", step="7h"):
+    table = frame(rows)
+    table.insert(0, "when", pd.date_range("2024-01-01", periods=rows, freq=step).strftime(form))
+    return table
+
+
+def tripled(rows=200):
+    return pd.concat([noise(rows, 10)] * 3).sample(frac=1, random_state=0).reset_index(drop=True)
+
+
+def leaky(rows=600):
+    """With a reason that is filled in only for one class."""
+    table = frame(rows)
+    table.insert(0, "reason", np.where(table.label == B, np.resize(["price", "moved", "service"], rows), ""))
+    return table
+
+
+def rare(rows=2500):
+    """One row in fifty is of a class that lies a little apart."""
+    table = noise(rows, 4).assign(label=A)
+    table.loc[::50, "label"] = B
+    table.loc[::50, ["x0", "x1"]] += 0.9
+    return table

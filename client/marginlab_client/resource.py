@@ -2,8 +2,12 @@
 
 import contextlib
 import html
+import io
 import time
 import warnings
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pandas as pd
@@ -18,6 +22,10 @@ if TYPE_CHECKING:
 ACTIVE = ("queued", "running")
 
 
+class ScoreWarning(UserWarning):
+    """A reason not to act on a score. The object's `warnings` have the cause and the fix."""
+
+
 class Resource:
     """The fields of its JSON are attributes: `run.status`, `run.result`, `dataset.columns`."""
 
@@ -26,6 +34,7 @@ class Resource:
     def __init__(self, connection: Connection, fields: dict[str, Any]) -> None:
         self.connection = connection
         self.fields = fields
+        self._warned: set[str] = set()
 
     @classmethod
     def fetch(cls, connection: Connection, key: str) -> Self:
@@ -67,12 +76,27 @@ class Resource:
         """The facts that it shows when it is printed."""
         return {}
 
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        """Reasons not to act on its score, each with a `code`, a `message` and perhaps a `fix`."""
+        return list(self.fields.get("warnings", []))
+
+    def _pass_on_warnings(self) -> Self:
+        """Each once."""
+        for warning in self.warnings:
+            if warning["code"] not in self._warned:
+                self._warned.add(warning["code"])
+                _warn_from_outside(f"{self.name}: {warning['title']}. {warning['message']}", ScoreWarning)
+        return self
+
     def __repr__(self) -> str:
-        facts = "; ".join(f"{name} {value}" for name, value in self.summary().items())
+        facts = "".join(f"WARNING: {warning['title']}; " for warning in self.warnings)
+        facts += "; ".join(f"{name} {value}" for name, value in self.summary().items())
         return f"<{type(self).__name__} {self.name!r}: {facts} {self.url}>"
 
     def _repr_html_(self) -> str:
-        rows = [*self.summary().items(), *(("note", note) for note in self.fields.get("notes", []))]
+        rows = [(f"⚠ {warning['title']}", warning["message"]) for warning in self.warnings]
+        rows += [*self.summary().items(), *(("note", note) for note in self.fields.get("notes", []))]
         cells = "".join(
             f'<tr><th>{html.escape(k)}</th><td style="text-align:left">{html.escape(v)}</td></tr>' for k, v in rows
         )
@@ -107,7 +131,7 @@ class Job(Resource):
             raise MarginlabError(**self.error)
         if self.status != "succeeded":
             raise MarginlabError(f"{self.name} was cancelled.", "cancelled")
-        return self
+        return self._pass_on_warnings()
 
     def summary(self) -> dict[str, str]:
         """Its status, and why it failed if it did."""
@@ -173,6 +197,10 @@ class Predicting(Shared):
 
     label_values: dict[str, Any] = {}
 
+    def curve(self) -> pd.DataFrame:
+        """An online learner's accuracies while it learned, by the rows seen."""
+        return pd.read_csv(io.BytesIO(self.connection.send("GET", self.path("curve/")).content), index_col="rows")
+
     def model(self) -> dict[str, Any]:
         """The model download, from which any program can compute its scores."""
         return dict(self.connection.json("GET", self.path("model/")))
@@ -181,4 +209,10 @@ class Predicting(Shared):
 def warn(notes: list[str]) -> None:
     """Pass the server's notes on as warnings, from the user's own line."""
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        _warn_from_outside(note, UserWarning)
+
+
+def _warn_from_outside(message: str, category: type[Warning]) -> None:
+    packages = (frame.f_globals.get("__package__") for frame, _ in walk_stack(currentframe()))
+    depth = len(list(takewhile(lambda package: package == __package__, packages)))
+    warnings.warn(message, category, stacklevel=depth + 1)

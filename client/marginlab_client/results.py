@@ -13,6 +13,10 @@ from marginlab_client.resource import ACTIVE, Job, Plotted, Predicting, Resource
 from marginlab_client.stream import Stream
 
 
+def _written(metric: str, value: float) -> str:
+    return f"{value:.1%}" if metric.endswith("accuracy") else f"{value:.3f}"
+
+
 class Run(Job, Predicting):
     """One trained model, with its result and figures."""
 
@@ -27,15 +31,21 @@ class Run(Job, Predicting):
             self.label_values = frames.label_values(frame[self.target])
         return self
 
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        return list(self.result["warnings"]) if self.result else []
+
     def summary(self) -> dict[str, str]:
-        """Its accuracy beside the baseline, and how training ended."""
+        """Its score beside the baseline, and how training ended."""
         if not (result := self.result):
             return super().summary()
         part = "test" if result["test"] else "train"
-        state = {True: "solved", False: "stopped early", None: "finished"}[result.get("converged")]
+        metric = result["headline"]["metric"]
+        value = _written(metric, result["headline"]["value"])
+        state = "stopped early" if result.get("converged") is False else "finished"
         return {
-            f"{part} accuracy": f"{result[part]['accuracy']:.1%} on {result[part]['rows']:,} rows",
-            "baseline": f"{result['baseline_accuracy']:.1%}",
+            f"{part} {metric.replace('_', ' ')}": f"{value} on {result[part]['rows']:,} rows",
+            "baseline": _written(metric, result["headline"]["baseline"]),
             "training": f"{state} in {result['seconds']:.3g} s",
         }
 
@@ -87,7 +97,21 @@ class Search(Job, Plotted):
     @property
     def run(self) -> Run:
         """The best setting, trained on all the training rows."""
-        return Run.fetch(self.connection, self.wait().fields["run"]).wait().trained_on(self.source)
+        return self._refit(self.wait().fields["run"]).wait().trained_on(self.source)
+
+    def wait(self) -> Self:
+        """Until the best setting is trained too, since its warnings hold for the search."""
+        if key := super().wait().fields["run"]:
+            with contextlib.suppress(MarginlabError):  # the scores stand, and `run` raises this again
+                self._refit(key).wait()
+            self.refresh()
+        return self
+
+    def _refit(self, key: str) -> Run:
+        """It shares the search's record of warnings, so that none is given twice."""
+        refit = Run.fetch(self.connection, key)
+        refit._warned = self._warned
+        return refit
 
     def table(self) -> pd.DataFrame:
         """Each setting's score and spread, best first."""
@@ -98,9 +122,8 @@ class Search(Job, Plotted):
         """The best setting and its score."""
         if not self.best:
             return super().summary()
-        return {"cross-validated score": f"{self.best['score']:.1%}"} | {
-            k: str(v) for k, v in self.best["parameters"].items()
-        }
+        score = {f"cross-validated {self.metric.replace('_', ' ')}": _written(self.metric, self.best["score"])}
+        return score | {name: str(value) for name, value in self.best["parameters"].items()}
 
 
 class Comparison(Shared):
@@ -119,7 +142,12 @@ class Comparison(Shared):
                 with contextlib.suppress(MarginlabError):  # it may just have ended
                     Run(self.connection, {"id": key}).cancel()
             raise
-        return self
+        return self._pass_on_warnings()
+
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        """The leader's. The leaderboard has each run's."""
+        return list(self.leaderboard[0]["warnings"]) if self.leaderboard else []
 
     def _unfinished(self) -> list[str]:
         return [entry["run"] for entry in self.leaderboard if entry["status"] in ACTIVE]
@@ -129,12 +157,16 @@ class Comparison(Shared):
         return pd.DataFrame(self.leaderboard)
 
     def summary(self) -> dict[str, str]:
-        """Each run's place and accuracy."""
+        """Each run's place and score."""
 
         def outcome(entry: dict[str, Any]) -> str:
-            if entry["accuracy"] is None:
+            if entry["score"] is None:
                 return str(entry["status"])
-            text = f"{entry['accuracy']:.1%}"
+            text = _written(self.metric, entry["score"])
+            if entry["within_noise"]:
+                text += " (within noise of the best)"
+            for warning in entry["warnings"]:
+                text += f" ({warning['title'].lower()})"
             if entry["stopped_early"]:
                 text += " (stopped early)"
             if entry["other_test_rows"]:

@@ -8,6 +8,10 @@ TRAINING = {
     "positive_class",
     "test_fraction",
     "test_dataset",
+    "split",
+    "split_by",
+    "group_copies",
+    "metric",
     "scaling",
     "class_weight",
     "shuffle",
@@ -15,6 +19,7 @@ TRAINING = {
     "time_limit",
     "orders",
     "grid",
+    "widen",
     "folds",
     "name",
 }

@@ -24,10 +24,13 @@ class Stream(Predicting):
             totals = self.connection.json("POST", self.path("learn/"), {"rows": rows}, safe=True, headers=headers)
             warn(totals.pop("notes"))
             self.fields |= totals
-        return self
+        return self._pass_on_warnings()
 
     def summary(self) -> dict[str, str]:
         """The rows that it has learned, and its accuracy on them."""
-        return {"rows": f"{self.rows:,}"} | (
-            {"accuracy so far": f"{1 - self.mistakes / self.rows:.1%}"} if self.rows else {}
-        )
+        facts = {"rows": f"{self.rows:,}"}
+        if self.batch_rows:
+            facts["accuracy before each batch"] = f"{1 - self.batch_mistakes / self.batch_rows:.1%}"
+        if self.rows:
+            facts["row by row"] = f"{1 - self.mistakes / self.rows:.1%}"
+        return facts

@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from frontend.views.viewer import Viewer, user_of
 from webapp import limits
 from webapp.models import Comparison
-from webapp.services import comparisons
+from webapp.services import comparisons, leaderboards
 
 
 @require_POST
@@ -25,14 +25,15 @@ def create(request: HttpRequest) -> HttpResponse:
 
 
 def _context(comparison: Comparison) -> dict[str, Any]:
-    ranked = comparisons.leaderboard(comparison)
-    differences = comparisons.differences(ranked)
+    board = leaderboards.of(comparison)
     return {
-        "entries": list(zip(ranked, comparisons.labels(ranked), differences, strict=True)),
-        "any_differ": any(differences),
-        "apart": comparisons.tested_apart(ranked),
-        "figures": comparisons.figure_names(ranked),
-        "active": any(run.active for run in ranked),
+        "board": board,
+        "leader": board.entries[0] if board.entries else None,
+        "second_metric": "balanced_accuracy" if board.metric == "accuracy" else "accuracy",
+        "any_differ": any(entry.differences for entry in board.entries),
+        "apart": any(entry.other_test_rows for entry in board.entries),
+        "figures": comparisons.figure_names(board.runs),
+        "active": any(run.active for run in board.runs),
     }
 
 

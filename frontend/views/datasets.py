@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from frontend import reading_form, training_form
+from frontend import reading_form, split_form, training_form
 from frontend.views.viewer import Viewer, user_of
 from frontend.views.waiting import wait_briefly
 from webapp.errors import UserError
@@ -50,7 +50,8 @@ def page(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
         if values["positive_class"] == spelling.in_order(values["classes"])[-1]:
             del values["positive_class"]  # the default, which would not suit another target
     elif any(column.name == request.GET.get("target") for column in viewer.item.described):
-        values = training_form.read(request.GET, viewer.item)
+        values = training_form.read(request.GET, viewer.item) | {"split": None, "split_by": None}
+        values |= split_form.read_if_chosen(request.GET)
     elif "sample" in request.GET:
         values = samples.named(request.GET["sample"]).settings
     return _show(viewer, values)
@@ -69,7 +70,7 @@ def _show(
     context["reread_url"] = f"{viewer.base}reread/" + (f"?predict={run.pk}" if run else "")
     context["dependents"] = deletion.dependents(dataset)
     if dataset.succeeded:
-        context |= training_form.context(dataset, values, training_error)
+        context |= training_form.context(datasets.surveyed(dataset), values, training_error)
         context["runs"] = listing.items(user_of(request), Run).filter(dataset=dataset)[:RECENT_RUNS]
         context["preview_columns"] = dataset.described[: len(dataset.preview[0])]
     error = training_error or reading[1]
@@ -86,7 +87,7 @@ def train(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
             raise UserError("Tick at least one column to learn from.", field="features")
         return start(request, values)
     except UserError as error:
-        return _show(viewer, values | {"grid": form.get("grid"), "folds": form.get("folds")}, error)
+        return _show(viewer, values | {name: form.get(name) for name in ("grid", "widen", "folds")}, error)
 
 
 def start(request: HttpRequest, values: dict[str, Any], beside: Run | None = None) -> HttpResponse:
@@ -95,14 +96,11 @@ def start(request: HttpRequest, values: dict[str, Any], beside: Run | None = Non
     form = request.POST
     action = request.POST.get("action")
     if action == "all":
-        comparison = comparisons.try_all(user, values)
-        if beside and beside.succeeded:
-            comparison.runs.add(beside)
-        return redirect(comparison)
+        return redirect(comparisons.try_all(user, values, beside=beside))
     if action in ("tune", "validate"):
         grid = training_form.read_grid(form.get("grid", "")) if action == "tune" else {}
         folds = form.get("folds") or training_form.DEFAULTS["folds"]
-        return redirect(searches.start(user, values | {"grid": grid, "folds": folds}))
+        return redirect(searches.start(user, values | {"grid": grid, "widen": form.get("widen"), "folds": folds}))
     run = runs.start(user, values)
     wait_briefly(run)
     return redirect(run)
@@ -120,6 +118,13 @@ def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
     if run := _run(request, Action.PREDICT, request.GET.get("predict")):
         carried["predict"] = str(run.pk)
     return redirect(f"{viewer.base}?{carried.urlencode()}".removesuffix("?"))
+
+
+def split(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
+    """The form's choice of split with its reason, after a change to anything that they depend on."""
+    values = {name: request.GET.get(name) for name in ("target", "shuffle", "test_dataset")}
+    values |= split_form.read_if_chosen(request.GET)
+    return viewer.render("parts/split.html", split_form.context(datasets.surveyed(viewer.item), values))
 
 
 def classes(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:

@@ -31,7 +31,7 @@ def page(request: HttpRequest, model: type[Owned]) -> HttpResponse:
     if model in (Run, Search) and not team:
         rows = rows.annotate(dataset_name=F("dataset__name"))
     if model is Search:
-        rows = rows.prefetch_related(FOLDS)
+        rows = rows.prefetch_related(FOLDS).select_related("refit").defer("refit__blocks")
     context = {
         "plural": model.plural,
         "tabs": RESULT_TABS if model.plural in RESULT_TABS else [],

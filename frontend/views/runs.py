@@ -5,18 +5,20 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from frontend import parameter_form, snippets
 from frontend.views import datasets, predictions, system
 from frontend.views.viewer import AS_BY_LINK, Viewer, user_of
+from frontend.views.waiting import wait_briefly
 from solvers import registry
 from webapp.errors import UserError
 from webapp.figures import catalogue, style
 from webapp.models import Run
 from webapp.schemas.runs import RunSettings
-from webapp.services import links, results
+from webapp.services import curves, fixes, links, results
 from webapp.services.permissions import Action
 from webapp.tasks.class_scores import Result
 from webapp.training import advice
@@ -94,11 +96,23 @@ def again(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
     """The same data and split, with the form's solver and parameters."""
     solver = request.POST.get("solver", "")
     parameters = parameter_form.read(request.POST)
-    changes = {"solver": solver, "parameters": parameters, "class_weight": request.POST.get("class_weight", "none")}
+    changes: dict[str, Any] = {"solver": solver, "parameters": parameters}
+    changes["class_weight"] = request.POST.get("class_weight", "none")
+    if "metric" in request.POST:
+        changes["metric"] = request.POST["metric"] or None
     try:
         return datasets.start(request, viewer.item.settings | changes, viewer.item)
     except UserError as error:
         return _show(viewer, solver, parameters, error)
+
+
+@require_POST
+def fix(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
+    """Do what one of the run's warnings offers."""
+    started = fixes.apply(user_of(request), viewer.item, request.POST.get("code", ""))
+    if isinstance(started, Run):
+        wait_briefly(started)
+    return redirect(started)
 
 
 def figure(request: HttpRequest, viewer: Viewer[Run], name: str) -> HttpResponse:
@@ -122,6 +136,12 @@ def support_vectors_csv(request: HttpRequest, viewer: Viewer[Run]) -> HttpRespon
     """All of them."""
     content = results.support_vectors(viewer.visitor, viewer.item).as_csv()
     return attachment(HttpResponse(content, content_type="text/csv; charset=utf-8"), "support-vectors.csv")
+
+
+def curve_csv(request: HttpRequest, viewer: Viewer[Any]) -> HttpResponse:
+    """Of an online run, or of a stream."""
+    content = curves.as_csv(viewer.visitor, viewer.item)
+    return attachment(HttpResponse(content, content_type="text/csv; charset=utf-8"), "curve.csv")
 
 
 def model(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:

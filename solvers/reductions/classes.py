@@ -16,6 +16,7 @@ Scheme = Literal["one-against-one", "one-against-rest"]
 SCHEMES: dict[str, Scheme] = {"batch": "one-against-one", "online": "one-against-rest"}
 """By a solver's `kind`."""
 LEAST_LEAD = 1e-3
+UNLEARNED_LEAD = -1.0
 
 
 class Sides(NamedTuple):
@@ -33,6 +34,8 @@ class ClassReduction(Reduction):
 
     classes: int
     scheme: Scheme
+    unlearned: tuple[int, ...] = ()
+    """Classes that have no rows. They are in no pair, so they win no vote."""
 
     @property
     @abstractmethod
@@ -138,7 +141,7 @@ class OneAgainstOne(ManyClasses):
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
         """The negative and positive class of each part."""
-        return list(combinations(range(self.classes), 2))
+        return list(combinations((label for label in range(self.classes) if label not in self.unlearned), 2))
 
     @cached_property
     def sides(self) -> list[Sides]:
@@ -163,7 +166,7 @@ class OneAgainstOne(ManyClasses):
         return np.asarray(votes + sums / (3 * (np.abs(sums) + 1))).T
 
     def lead(self, part_scores: Array, labels: Array) -> Array:
-        weakest = np.full(len(labels), np.inf)
+        weakest = np.where(np.isin(labels, self.unlearned), UNLEARNED_LEAD, np.inf)
         for scores, (negative, positive) in zip(part_scores, self.pairs, strict=True):
             np.minimum(weakest, scores, out=weakest, where=labels == positive)
             np.minimum(weakest, -scores, out=weakest, where=labels == negative)
@@ -172,6 +175,8 @@ class OneAgainstOne(ManyClasses):
         return np.where(wins, np.maximum(weakest, LEAST_LEAD), weakest)
 
     def lead_over(self, models: ModelSet, X: Array, label: int, rival: int) -> Array:
+        if label in self.unlearned or rival in self.unlearned:
+            return np.full(len(X), UNLEARNED_LEAD if label in self.unlearned else -UNLEARNED_LEAD)
         if label > rival:
             return models[self.pairs.index((rival, label))].decide(X)
         return -models[self.pairs.index((label, rival))].decide(X)
@@ -184,10 +189,10 @@ class OneAgainstOne(ManyClasses):
         return np.asarray(signs @ part_weights / (self.classes - 1))
 
 
-def for_classes(classes: int, scheme: Scheme) -> ClassReduction:
+def for_classes(classes: int, scheme: Scheme, unlearned: tuple[int, ...] = ()) -> ClassReduction:
     """The reduction for so many classes."""
     if classes == 2:
         return Binary(classes, scheme)
     if scheme == "one-against-one":
-        return OneAgainstOne(classes, scheme)
+        return OneAgainstOne(classes, scheme, unlearned)
     return OneAgainstRest(classes, scheme)

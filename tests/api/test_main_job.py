@@ -51,7 +51,7 @@ def test_a_search_refits_its_best_setting(lab):
     search = dataset.tune("smo")
     assert search.best["score"] == max(point["score"] for point in search.scores) > 0.93
     assert search.run.parameters.items() >= search.best["parameters"].items()
-    assert np.shape(search.figure().data[0].z) == (5, 6)
+    assert sorted(np.shape(search.figure().data[0].z)) == sorted(map(len, search.grid.values()))
     assert dataset.cross_validate("perceptron", folds=3).best["folds"] == 3
     endless = dataset.tune("misbehaving", grid={"seconds": [20, 30]}, wait=False)
     assert endless.cancel().status == "cancelled"

@@ -8,7 +8,8 @@ from webapp.figures import grid_search
 from webapp.models import Run, Search
 from webapp.schemas.runs import SearchSettings
 from webapp.services import datasets, runs, searches
-from webapp.tuning import choice
+from webapp.training import trainer
+from webapp.tuning import choice, widening
 from webapp.tuning.scores import FoldScores, summarise
 
 
@@ -63,7 +64,7 @@ def test_the_heat_map_outlines_the_headline_s_best(scores, C, gamma):
     grid = {"C": [1, 2], "gamma": [1, 2, 3]}
     table = table_of(grid, scores)
     assert choice.best(SearchSettings(dataset=data.ANY_ID), table).parameters == {"C": C, "gamma": gamma}
-    (outline,) = grid_search.draw(grid, table)["layout"]["shapes"]
+    (outline,) = grid_search.draw(grid, table, "accuracy")["layout"]["shapes"]
     assert (outline["x1"], outline["y1"]) == (gamma - 0.5, C - 0.5)
 
 
@@ -102,3 +103,46 @@ def test_two_readings_with_other_rows_have_other_keys(owner, upload, finish):
     first = key_after(ignore_lines=[2])
     second = key_after(ignore_lines=[3])
     assert first != second == key_after(types={"x2": "text"})
+
+
+def test_a_best_on_an_edge_widens_the_grid(tune, monkeypatch):
+    fitted = []
+    real = trainer.fit
+    monkeypatch.setattr(trainer, "fit", lambda solver, *more: fitted.append(solver.C) or real(solver, *more))
+    table = data.noise(400, 2).assign(label=lambda t: (t.x0 // 1.5 + t.x1 // 1.5) % 2)
+    as_given = tune(table, grid={"C": [0.5, 2, 8]}, parameters={"gamma": 0.3})
+    assert as_given.grid == {"C": [0.5, 2, 8]} and "largest that was tried" in as_given.notes[0]
+    fitted.clear()
+    widened = tune(table, grid={"C": [0.5, 2, 8]}, parameters={"gamma": 0.3}, widen=True)
+    assert widened.grid["C"][:5] == [0.5, 2, 8, 32, 128] and "widened" in widened.notes[0]
+    assert widened.best["score"] > as_given.best["score"] and widened.refit.parameters["C"] > 8
+    assert len(fitted) == 2 * len(widened.grid["C"]) + 1
+
+
+def test_the_solver_s_own_ranges_widen_unasked(tune):
+    table = data.noise(2500, 2).assign(label=lambda t: (t.x0 // 0.2 + t.x1 // 0.2) % 2)
+    search = tune(table)
+    assert search.best["parameters"]["gamma"] > 8 and search.best["parameters"]["gamma"] < max(search.grid["gamma"])
+
+
+def test_a_grid_widens_only_within_a_parameter_s_bounds():
+    grid = {"eta": [0.6, 0.7, 0.9]}
+    stored, _, settings = data.resolved(data.moons(), schema=SearchSettings, solver="scw1")
+    assert widening.wider(settings, grid, table_of(grid, [0.1, 0.2, 0.3]), stored.columns) is None
+    assert widening.wider(settings, grid, table_of(grid, [0.3, 0.3, 0.1]), stored.columns) is None
+    assert widening.wider(settings, grid, table_of(grid, [0.3, 0.2, 0.1]), stored.columns)["eta"] == [
+        0.5143,
+        0.6,
+        0.7,
+        0.9,
+    ]
+
+
+def test_a_search_tunes_by_its_metric(tune):
+    by_metric = {metric: tune(data.rare(), grid={}, metric=metric).best["score"] for metric in (None, "accuracy")}
+    assert by_metric == pytest.approx({None: 0.5, "accuracy": 0.98}, abs=0.02)
+
+
+def test_a_search_with_no_usable_fold_says_why(tune):
+    table = data.log().assign(label=[data.A] * 230 + [data.B] * 70)
+    assert "No fold could be scored. In the first, its training rows" in tune(table, grid={}).error["message"]

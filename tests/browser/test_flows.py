@@ -41,7 +41,7 @@ def test_from_the_printed_link_to_a_shared_plot(new_page, tmp_path):
         expect(page.get_by_label("Column to predict")).to_have_value("label")
         press(page, "Train")
         page.wait_for_selector(f"{BOUNDARY}[data-drawn]")
-        expect(page.locator(".verdict")).to_contain_text("Solved")
+        expect(page.locator(".verdict")).to_contain_text("The optimiser finished")
         expect(page.locator(BOUNDARY)).to_contain_text("Support vector, on margin")
         press(page, "Share")
         press(page, "Create link")

@@ -27,12 +27,12 @@ AUDIENCES = {
     rf"GET (|{ALL}/|solvers/|solvers/fields/|api/|account/|streams/new/|api/v1/({ALL}|solvers)/)": MEMBERS,
     rf"POST (upload/|compare/|samples/NAME/|sign-out/|api/v1/({ALL}|comparisons/all-solvers)/)": MEMBERS,
     r"GET admin/": set(),
-    rf"GET (api/v1/)?{SHARED}/ID/(|status/|figures/NAME/|support-vectors(/|\.csv)|report\.html)": TEAM,
-    rf"GET shared/{SHARED}/TOKEN/(|status/|figures/NAME/|support-vectors(/|\.csv))": HOLDERS,
-    r"GET (api/v1/)?(datasets|searches|predictions)/ID/(|status/|classes/|download/|figures/NAME/)": OWNER,
+    rf"GET (api/v1/)?{SHARED}/ID/(|status/|figures/NAME/|(support-vectors|curve)(/|\.csv)|report\.html)": TEAM,
+    rf"GET shared/{SHARED}/TOKEN/(|status/|figures/NAME/|support-vectors(/|\.csv)|curve\.csv)": HOLDERS,
+    r"GET (api/v1/)?(datasets|searches|predictions)/ID/(|status/|classes/|split/|download/|figures/NAME/)": OWNER,
     rf"GET {SHARED}/ID/share/": OWNER,
     r"GET (api/v1/)?(runs|streams)/ID/model(/|\.json)": OWNER,
-    rf"POST (api/v1/)?{ALL}/ID/(edit|delete|cancel|share|train|reread|again|try|predict|stream|learn)/": OWNER,
+    rf"POST (api/v1/)?{ALL}/ID/(edit|delete|cancel|share|train|reread|again|fix|try|predict|stream|learn)/": OWNER,
     rf"(PATCH|DELETE) api/v1/{ALL}/ID/(share/)?": OWNER,
 }
 PLACEHOLDERS = {"pk": "ID", "token": "TOKEN", "name": "NAME", "secret": "SECRET", "version": "V"}
@@ -61,14 +61,14 @@ def audience(method, route):
 
 @pytest.fixture
 def items(owner, dataset, finish):
-    run, other = (finish(runs.start(owner, {"dataset": dataset.pk, "solver": name})) for name in ("smo", "scw1"))
+    run, other = (finish(runs.start(owner, {"dataset": dataset.pk, "solver": name})) for name in ("scw1", "smo"))
     return {
         "datasets": dataset,
         "runs": run,
         "comparisons": comparisons.create(owner, {"runs": [run.pk, other.pk]}),
         "searches": finish(searches.start(owner, {"dataset": dataset.pk, "grid": {"C": [1]}, "folds": 2})),
         "predictions": finish(predictions.start(owner, {"run": run.pk, "dataset": dataset.pk})),
-        "streams": streams.start(owner, {"run": other.pk}),
+        "streams": streams.start(owner, {"run": run.pk}),
     }
 
 

@@ -80,7 +80,7 @@ def test_each_sample_trains_with_one_press(site, name, finish, monkeypatch):
     elif name == "outliers":
         assert results["least-squares"]["train"]["accuracy"] < results["smo"]["train"]["accuracy"] == 1
     else:
-        assert Run.objects.get().score["accuracy"] > 0.9
+        assert Run.objects.get().measured("accuracy") > 0.9 and not Run.objects.get().warnings
 
 
 def test_a_mark_with_a_decimal_comma_stays_whole(site, upload, finish):

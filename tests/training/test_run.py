@@ -22,7 +22,6 @@ from webapp.figures.plot_data import of_run
 from webapp.predicting import model_file
 from webapp.storage.archive import Archive
 from webapp.tables import rows
-from webapp.training.data import prepare
 from webapp.training.evidence import Evidence
 
 
@@ -55,7 +54,7 @@ def test_equals_a_scikit_learn_pipeline_fitted_on_the_training_rows(scaling, sca
 
 def test_the_split_is_seeded_stratified_and_keeps_a_lone_row_for_training():
     table = frame(201).assign(label=[data.A] * 150 + [data.B] * 50 + [data.C])
-    first, again, other = (prepare(*data.resolved(table, seed=seed)) for seed in (1, 1, 2))
+    first, again, other = (data.prepare(table, seed=seed) for seed in (1, 1, 2))
     assert np.bincount(first.test.targets).tolist() == [30, 10]
     assert first.test.positions.tolist() == again.test.positions.tolist() != other.test.positions.tolist()
     assert sorted([*first.train.positions, *first.test.positions]) == list(range(201))
@@ -63,7 +62,7 @@ def test_the_split_is_seeded_stratified_and_keeps_a_lone_row_for_training():
 
 
 def test_in_file_order_the_latest_rows_are_held_out():
-    found = prepare(*data.resolved(frame(100).assign(label=[data.A, data.B] * 50), shuffle=False))
+    found = data.prepare(frame(100).assign(label=[data.A, data.B] * 50), shuffle=False)
     assert (found.train.positions.tolist(), found.test.positions.tolist()) == (list(range(80)), list(range(80, 100)))
 
 

@@ -15,10 +15,9 @@ from webapp.figures import catalogue, plot_data
 from webapp.predicting import download, model_file
 from webapp.schemas.runs import SearchSettings, build_solver
 from webapp.tasks import registry as tasks
-from webapp.tasks.base import LabelledRows, Predicted, RowCounts, Task
+from webapp.tasks.base import Judgement, LabelledRows, Predicted, RowCounts, Task
 from webapp.tasks.summary import Summary
 from webapp.training import checks
-from webapp.training.data import prepare
 from webapp.tuning import folds
 
 
@@ -70,8 +69,8 @@ class Regression(Task):
     def tuning_score(self, outcomes, settings):
         return -rmse(outcomes)
 
-    def result(self, summary, train, test):
-        return Errors(**summary.model_dump(exclude_unset=True), rmse=rmse(test))
+    def judge(self, summary, train, test, settings):
+        return Judgement(Errors(**summary.model_dump(exclude_unset=True), rmse=rmse(test)), [], {})
 
     def predict(self, scorer, X, scores):
         return Values(values=scores.tolist())
@@ -94,7 +93,7 @@ def regression(monkeypatch):
 
 def test_a_new_task_is_trained_scored_stored_and_asked():
     finished = data.train(TABLE, **SETTINGS)
-    split = prepare(*data.resolved(TABLE, **SETTINGS))
+    split = data.prepare(TABLE, **SETTINGS)
     expected = Ridge().fit(split.train.X, split.train.targets).predict(split.test.X)
     assert len(split.test) == 60
     assert finished.result.rmse == pytest.approx(np.sqrt(np.mean((expected - split.test.targets) ** 2)))

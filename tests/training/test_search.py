@@ -5,7 +5,6 @@ from tests import data
 from webapp.errors import UserError
 from webapp.schemas.runs import SearchSettings
 from webapp.training.data import hold_out
-from webapp.training.resolution import task_of
 from webapp.tuning import grids
 from webapp.tuning.folds import fold_data, score_fold
 from webapp.tuning.scores import summarise
@@ -13,7 +12,7 @@ from webapp.tuning.scores import summarise
 
 def fold_scores(table, **settings):
     stored, _, resolved = data.resolved(table, schema=SearchSettings, folds=3, **settings)
-    _, held_out = hold_out(stored, task_of(resolved, stored.columns), resolved, [])
+    held_out = hold_out(stored, None, resolved).test
     return [score_fold(stored, resolved, fold, data.no_progress) for fold in range(3)], held_out
 
 
@@ -26,10 +25,9 @@ def test_test_rows_take_no_part():
 
 def test_each_fold_is_scaled_on_its_own_training_rows():
     stored, _, settings = data.resolved(data.frame(), schema=SearchSettings, folds=4)
-    task = task_of(settings, stored.columns)
-    train, _ = hold_out(stored, task, settings, [])
-    folds = [fold_data(stored, task, train, settings, fold) for fold in range(4)]
-    assert sorted(np.concatenate([fold.test.positions for fold in folds])) == sorted(train.positions)
+    rows = hold_out(stored, None, settings)
+    folds = [fold_data(stored, rows, settings, fold) for fold in range(4)]
+    assert sorted(np.concatenate([fold.test.positions for fold in folds])) == sorted(rows.train.positions)
     for fold in folds:
         np.testing.assert_allclose(fold.train.X.mean(axis=0), 0, atol=1e-9)
 

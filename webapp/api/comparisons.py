@@ -14,7 +14,8 @@ from webapp import models
 from webapp.api.resource import FIGURE, Item, SharedResource
 from webapp.api.schema import PlotlyFigure
 from webapp.schemas.runs import RunRequest
-from webapp.services import comparisons
+from webapp.services import comparisons, leaderboards
+from webapp.tasks.summary import ResultWarning
 
 
 class Entry(BaseModel):
@@ -24,18 +25,41 @@ class Entry(BaseModel):
     name: str
     solver: str
     status: str
+    score: float | None = Field(description="By the comparison's metric, on the test rows.")
     accuracy: float | None
+    within_noise: bool | None = Field(description="Of the leader, by a paired test. Null where there can be none.")
+    p_value: float | None = Field(description="Of that test, corrected for the number of runs.")
+    warnings: list[ResultWarning]
     stopped_early: bool
     other_test_rows: bool = Field(description="Whether it was tested on other rows than the leader.")
     differences: dict[str, Any]
 
 
 class Comparison(Item):
-    """Runs side by side, the most accurate first."""
+    """Runs side by side, the best first."""
 
+    metric: str
     leaderboard: list[Entry]
     figures: list[str]
     notes: list[str]
+
+
+def _present(entry: leaderboards.Entry) -> Entry:
+    run = entry.run
+    return Entry(
+        run=run.pk,
+        name=run.name,
+        solver=run.solver,
+        status=run.status,
+        score=None if run.score is None else entry.score,
+        accuracy=run.accuracy,
+        within_noise=entry.within_noise,
+        p_value=entry.p_value,
+        warnings=run.warnings,
+        stopped_early=run.stopped_early,
+        other_test_rows=entry.other_test_rows,
+        differences=entry.differences,
+    )
 
 
 class Comparisons(SharedResource):
@@ -48,22 +72,13 @@ class Comparisons(SharedResource):
         return rows.prefetch_related("runs")
 
     def details(self, item: models.Comparison) -> dict[str, Any]:
-        ranked = comparisons.leaderboard(item)
-        apart = comparisons.tested_apart(ranked)
-        leaderboard = [
-            Entry(
-                run=run.pk,
-                name=run.name,
-                solver=run.solver,
-                status=run.status,
-                accuracy=run.accuracy,
-                stopped_early=run.stopped_early,
-                other_test_rows=run in apart,
-                differences=differences,
-            ).model_dump()
-            for run, differences in zip(ranked, comparisons.differences(ranked), strict=True)
-        ]
-        return {"leaderboard": leaderboard, "figures": comparisons.figure_names(ranked), "notes": item.notes}
+        board = leaderboards.of(item)
+        return {
+            "metric": board.metric,
+            "leaderboard": [_present(entry).model_dump() for entry in board.entries],
+            "figures": comparisons.figure_names(board.runs),
+            "notes": item.notes,
+        }
 
     @extend_schema(request=comparisons.ComparisonRequest)
     def create(self, request: Request) -> Response:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.decorators import action
@@ -17,7 +18,7 @@ from rest_framework.viewsets import GenericViewSet
 from webapp.api.errors import Error
 from webapp.errors import UserError, quoted
 from webapp.models import Job, Owned, Status
-from webapp.services import deletion, jobs, links, listing, naming, operation, permissions, sharing
+from webapp.services import curves, deletion, jobs, links, listing, naming, operation, permissions, sharing
 from webapp.services.naming import Labels
 from webapp.services.permissions import Action
 
@@ -141,6 +142,16 @@ class JobResource(Resource):
         job = self.item()
         jobs.cancel(self.user, job)
         return Response(self.present(job))
+
+
+class CurveResource(Resource):
+    """Those on an item that may have learned online."""
+
+    @extend_schema(responses={(200, "text/csv"): str})
+    @action(["get"], detail=True)
+    def curve(self, request: Request, pk: str) -> HttpResponse:
+        """The whole online accuracy curve, as CSV."""
+        return HttpResponse(curves.as_csv(self.user, self.item()), content_type="text/csv; charset=utf-8")
 
 
 class SharedResource(Resource):

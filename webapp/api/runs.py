@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp import models
-from webapp.api.resource import FIGURE, ORDERING, JobItem, JobResource, SharedResource
+from webapp.api.resource import FIGURE, ORDERING, CurveResource, JobItem, JobResource, SharedResource
 from webapp.api.schema import PlotlyFigure, page_of
 from webapp.figures.plot_data import View
 from webapp.schemas.runs import RunRequest, RunSettings
@@ -36,7 +36,7 @@ class SupportVector(BaseModel):
     margin: float = Field(description="1 on the margin, less inside it, and negative on the wrong side.")
 
 
-class Runs(JobResource, SharedResource):
+class Runs(JobResource, SharedResource, CurveResource):
     """Training models, and using them."""
 
     model = models.Run

@@ -16,6 +16,7 @@ from webapp.api.schema import PlotlyFigure
 from webapp.models.search import FOLDS
 from webapp.schemas.runs import SearchRequest, SearchSettings
 from webapp.services import searches
+from webapp.tasks.summary import ResultWarning
 from webapp.tuning.scores import GridPoint
 
 
@@ -26,6 +27,7 @@ class Search(SearchSettings, JobItem):
     scores: list[GridPoint]
     best: GridPoint | None
     run: UUID | None = Field(description="The refit of the best setting on all training rows.")
+    warnings: list[ResultWarning] = Field(description="The refit's, once it has finished.")
 
 
 class Searches(JobResource):
@@ -35,13 +37,13 @@ class Searches(JobResource):
     shape = Search
 
     def listed(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows.prefetch_related(FOLDS)
+        return rows.prefetch_related(FOLDS).select_related("refit").defer("refit__blocks")
 
     def details(self, item: models.Search) -> dict[str, Any]:
         sources = {"dataset": item.dataset_id, "test_dataset": item.test_dataset_id}
         scores = [point.model_dump() for point in item.scores]
         findings = {"grid": item.grid, "scores": scores, "best": item.best, "run": item.refit_id}
-        return dict(item.settings) | sources | findings
+        return dict(item.settings) | sources | findings | {"warnings": item.warnings}
 
     @extend_schema(request=SearchRequest)
     def create(self, request: Request) -> Response:

@@ -3,27 +3,31 @@
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp import models
-from webapp.api.resource import FIGURE, Item, SharedResource
+from webapp.api.resource import FIGURE, CurveResource, Item, SharedResource
 from webapp.api.schema import PlotlyFigure
 from webapp.schemas.streams import StreamDefinition, StreamSettings
 from webapp.services import predictions, streams
 from webapp.tasks.class_answers import Answer
+from webapp.tasks.summary import ResultWarning
 
 KEY = OpenApiParameter("Idempotency-Key", str, "header", description="A repeated key learns nothing twice.")
 
 
 class Totals(BaseModel):
-    """Since the stream began. Each row was scored before it was learned."""
+    """Since the stream began."""
 
     rows: int
-    mistakes: int
+    batch_mistakes: int = Field(description="Of the model as it stood before each batch: what a caller would have got.")
+    batch_rows: int = Field(description="Those that `batch_mistakes` counts among: all but any learned under 0.1.0.")
+    mistakes: int = Field(description="Of the model as it stood before each row.")
     updates: int
+    warnings: list[ResultWarning]
 
 
 class Learned(Totals):
@@ -45,7 +49,7 @@ def _totals(stream: models.Stream) -> dict[str, Any]:
     return {name: getattr(stream, name) for name in Totals.model_fields}
 
 
-class Streams(SharedResource):
+class Streams(SharedResource, CurveResource):
     """Live online models."""
 
     model = models.Stream

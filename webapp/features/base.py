@@ -67,6 +67,14 @@ class Feature(BaseModel, ABC):
         """A usual value, of shape (width,), from encoded rows of shape (rows, width)."""
 
     @abstractmethod
+    def ordinals(self, encoded: Array) -> Array:
+        """One number for each encoded row, by which equal and near values sort together."""
+
+    @abstractmethod
+    def blanks(self, encoded: Array) -> Array:
+        """Marks the encoded rows that hold what a missing value is encoded as."""
+
+    @abstractmethod
     def as_text(self, encoded: Array) -> str:
         """One encoded value, as a user would type it."""
 

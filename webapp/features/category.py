@@ -92,6 +92,12 @@ class CategoryFeature(Feature):
         commonest[encoded.sum(axis=0).argmax()] = 1
         return commonest
 
+    def ordinals(self, encoded: Array) -> Array:
+        return np.asarray(encoded.argmax(axis=1))
+
+    def blanks(self, encoded: Array) -> Array:
+        return np.asarray(encoded[:, -1] == 1) if self.missing else np.zeros(len(encoded), bool)
+
     def as_text(self, encoded: Array) -> str:
         position = int(encoded.argmax())
         return self.categories[position] if position < len(self.categories) else ""

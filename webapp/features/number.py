@@ -86,6 +86,12 @@ class NumberFeature(Feature, Notation):
     def typical(self, encoded: Array) -> Array:
         return np.array([np.median(encoded)])
 
+    def ordinals(self, encoded: Array) -> Array:
+        return encoded[:, 0]
+
+    def blanks(self, encoded: Array) -> Array:
+        return np.asarray(encoded[:, 0] == (self.fill - self.centre) / self.scale)
+
     def as_text(self, encoded: Array) -> str:
         value = self.centre + self.scale * encoded[0]
         if self.date_format:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from webapp.figures import style
 from webapp.figures.style import Figure
+from webapp.tasks import class_metrics
 from webapp.tuning import choice
 from webapp.tuning.scores import Grid, GridPoint
 
@@ -22,7 +23,7 @@ class _Axis(NamedTuple):
         return style.named_axis(style.text(self.name), ticks)
 
 
-def draw(grid: Grid, table: list[GridPoint]) -> Figure:
+def draw(grid: Grid, table: list[GridPoint], metric: str) -> Figure:
     """Over the two parameters with the most values; each cell shows its best over any others."""
     axes = [_Axis(name, grid[name]) for name in sorted(grid, key=lambda name: (-len(grid[name]), name))]
     while len(axes) < 2:
@@ -38,7 +39,7 @@ def draw(grid: Grid, table: list[GridPoint]) -> Figure:
     heatmap = {
         "type": "heatmap",
         "z": cells,
-        "text": [["" if cell is None else f"{cell:.1%}" for cell in row] for row in cells],
+        "text": [["" if cell is None else class_metrics.written(metric, cell) for cell in row] for row in cells],
         "texttemplate": "%{text}",
         "textfont": {"color": style.INK},
         "hoverinfo": "skip",

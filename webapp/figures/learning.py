@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from solvers.matrix import Array
 from webapp.figures import style
 from webapp.figures.plot_data import AnyPlotData
@@ -35,14 +37,23 @@ def accuracy(curve: Curve, band: Band | None = None, checkpoints: Sequence[Check
     baseline = _listed(lines.baseline)
     data.append(style.line("Recent", full_rows, _listed(lines.recent[full]), RECENT, width=1.2))
     data.append(style.line("Commonest class so far", rows, baseline, style.MUTED, "dot", 1.5))
-    data.append(style.line("Cumulative", rows, _listed(lines.cumulative), style.ACCENT, width=2.5))
+    caption = "Each row is scored before it is learned, so these are honest predictions."
+    if (batched := np.isfinite(lines.before_batch)).any():
+        data.append(style.line("Row by row", rows, _listed(lines.cumulative), HELD_OUT, width=1.5))
+        x = _listed(lines.rows[batched])
+        data.append(style.line("Before each batch", x, _listed(lines.before_batch[batched]), style.ACCENT, width=2.5))
+        caption = (
+            "Before each batch is what you would have got by predicting the batch first. "
+            "Row by row, and recently, the model also knows the labels of the batch's earlier rows."
+        )
+    else:
+        data.append(style.line("Cumulative", rows, _listed(lines.cumulative), style.ACCENT, width=2.5))
     repeat = _listed(lines.repeat)
     if repeat[-1] > baseline[-1] + RUNS_OF_LABELS:
         data.append(style.line("Same as the previous row", rows, repeat, REPEAT, "dot", 1.5))
     if tested := [point for point in checkpoints if point.test is not None]:
         x = [point.rows for point in tested]
         data.append(style.line("Held-out rows", x, [point.test for point in tested], HELD_OUT, "dash"))
-    caption = "Each row is scored before it is learned, so these are honest predictions."
     return style.figure(data, caption, style.axis("Rows seen"), style.share_axis("Accuracy"), hovermode="x")
 
 

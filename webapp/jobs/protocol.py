@@ -91,6 +91,11 @@ def requeue(job: JobId, attempt: int) -> None:
     running(job, attempt).update(**fresh_attempt())
 
 
+def repeat(job: JobId) -> None:
+    """Queue a job and its parts again. For the transaction in which it succeeds, so that nobody sees it ended."""
+    Job.objects.filter(Q(pk=job) | Q(parent=job), status=Status.SUCCEEDED).update(**fresh_attempt())
+
+
 def lose(job: JobId, attempt: int, how: str) -> None:
     """The attempt died without a word. Try again, but not for ever: the job itself may be the cause."""
     if running(job, attempt).filter(losses__lt=MOST_LOSSES - 1).update(losses=F("losses") + 1, **fresh_attempt()):

@@ -26,6 +26,8 @@ class Dataset(Job):
     width = models.IntegerField(null=True)
     target = models.TextField(null=True)
     columns = JSONText(default=list)
+    surveyed = models.BooleanField(default=False)
+    """Whether its columns say which are groups and times. Those that 0.1.0 read are surveyed on first use."""
     assumed = JSONText(null=True)
     preview = JSONText(default=list)
     sheets = JSONText(default=list)

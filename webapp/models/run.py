@@ -1,6 +1,6 @@
 """A run."""
 
-from typing import Any
+from typing import Any, Self
 
 from django.db import models
 
@@ -31,8 +31,15 @@ class Run(Training, Shareable):
     """With the defaults that depend on the data filled in."""
     result = JSONText(null=True)
     accuracy = models.FloatField(null=True)
-    """On the test rows; a column of its own, to sort by."""
+    score = models.FloatField(null=True)
+    """The accuracy and the headline on the test rows have columns of their own, to sort by."""
+    blocks = JSONText(null=True)
+    """Its `Blocks`, for a leaderboard's paired tests."""
     figures = JSONText(default=list)
+
+    @classmethod
+    def light_rows(cls) -> "models.QuerySet[Self]":
+        return super().light_rows().defer("blocks")
 
     @property
     def model_path(self) -> str:
@@ -47,9 +54,18 @@ class Run(Training, Shareable):
         return [self.model_path, self.evidence_path] if self.succeeded else []
 
     @property
-    def score(self) -> dict[str, Any] | None:
+    def metric(self) -> str:
+        """That of its headline."""
+        return str(self.result["headline"]["metric"] if self.result else self.settings["metric"])
+
+    def measured(self, metric: str) -> float | None:
         """On the test rows, or with none on the training rows."""
-        return dict(self.result["test"] or self.result["train"]) if self.result else None
+        value: float | None = (self.result["test"] or self.result["train"]).get(metric) if self.result else None
+        return value
+
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        return list(self.result["warnings"]) if self.result else []
 
     @property
     def stopped_early(self) -> bool:

@@ -1,6 +1,7 @@
 """A search, and its folds."""
 
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 
@@ -20,7 +21,14 @@ class Search(Training):
 
     best = JSONText(null=True)
     """A `GridPoint`."""
+    widened = JSONText(default=list)
+    """The grid of each round after the first."""
     refit = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="searches")
+
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        """Its refit's, since what flatters that flatters the folds too."""
+        return self.refit.warnings if self.refit else []
 
     @cached_property
     def folds(self) -> list["Fold"]:
@@ -39,12 +47,14 @@ class Search(Training):
     @cached_property
     def fold_scores(self) -> list[FoldScores]:
         """Of the folds that have begun, as far as they have got."""
-        found = (fold.result or fold.live for fold in self.folds)
+        found = (fold.result or fold.live for fold in self.folds)  # a later round shows once the fold has done it
         return [FoldScores.model_validate(each) for each in found if each]
 
     @property
     def grid(self) -> Grid | None:
-        """The user's, or the solver's own once a fold has fitted it to the data."""
+        """The user's, or the solver's own once a fold has fitted it to the data; as far as it has been widened."""
+        if self.widened:
+            return dict(self.widened[-1])
         given: Grid | None = self.settings["grid"]
         return self.fold_scores[0].grid if self.fold_scores else given
 

@@ -1,11 +1,13 @@
 """A stream, and the receipts of its batches."""
 
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 
 from webapp.models.fields import JSONText
 from webapp.models.owned import Owned, Shareable
+from webapp.tasks.curve import Curve
+from webapp.training.warnings import order
 
 
 class Stream(Owned, Shareable):
@@ -20,6 +22,10 @@ class Stream(Owned, Shareable):
     batches = models.BigIntegerField(default=0)
     rows = models.BigIntegerField(default=0)
     mistakes = models.BigIntegerField(default=0)
+    batch_rows = models.BigIntegerField(default=0)
+    """All of its rows but those that it learned under 0.1.0."""
+    batch_mistakes = models.BigIntegerField(default=0)
+    """Among those, of the model as it stood before each batch."""
     updates = models.BigIntegerField(default=0)
     stored_bytes = models.BigIntegerField(default=0)
 
@@ -30,6 +36,15 @@ class Stream(Owned, Shareable):
     @property
     def accuracy(self) -> float | None:
         return 1 - self.mistakes / self.rows if self.rows else None
+
+    @property
+    def batch_accuracy(self) -> float | None:
+        return 1 - self.batch_mistakes / self.batch_rows if self.batch_rows else None
+
+    @property
+    def warnings(self) -> list[dict[str, Any]]:
+        found = order.of_stream(Curve.model_validate(self.curve))
+        return [found.model_dump()] if found else []
 
 
 class Receipt(models.Model):

@@ -13,6 +13,8 @@ from webapp.features.base import Scaling
 from webapp.schemas.base import Label, Name, Request
 
 DEFAULT_SOLVER = "smo"
+SplitKind = Literal["random", "group", "time"]
+Metric = Literal["accuracy", "balanced_accuracy", "auc", "average_precision"]
 
 
 class RunSettings(Request):
@@ -25,11 +27,19 @@ class RunSettings(Request):
     features: list[Label] | None = Field(None, min_length=1, description="By default, all that are not left out.")
     classes: list[Label] | None = Field(None, description="Keep only the rows of these classes.")
     positive_class: Label | None = Field(None, description="Of two classes, by default the second.")
-    test_fraction: float = Field(0.2, ge=0, le=0.9, description="The share of each class held out; 0 for none.")
+    test_fraction: float = Field(0.2, ge=0, le=0.9, description="The share of rows held out; 0 for none.")
     test_dataset: UUID | None = Field(None, description="Test on this dataset instead of held-out rows.")
+    split: SplitKind | None = Field(None, description="How test rows and folds are chosen. By default, by the data.")
+    split_by: Label | None = Field(
+        None, description="The group or time column, which is then no feature. With `time` and none, the file's order."
+    )
+    group_copies: bool = Field(True, description="Keep the copies of a row on one side, unless repeats are natural.")
+    metric: Metric | None = Field(
+        None, description="For the headline, tuning and leaderboards. By default balanced if the classes are uneven."
+    )
     scaling: Scaling = "standard"
     class_weight: Literal["none", "balanced"] = "none"
-    shuffle: bool = Field(True, description="Train on the rows in random order rather than the file's.")
+    shuffle: bool = Field(True, description="Train on the rows in random order rather than the file's or time's.")
     seed: int = Field(0, ge=0, le=2**32 - 1)
     time_limit: float = Field(600, gt=0, le=limits.TIME_LIMIT_SECONDS, description="Seconds of training.")
     orders: int = Field(1, ge=1, le=limits.ROW_ORDERS, description="Row orders behind an online curve's band.")
@@ -40,6 +50,9 @@ class SearchSettings(RunSettings):
 
     grid: dict[str, Annotated[list[Any], Field(min_length=1, max_length=limits.GRID_POINTS)]] | None = Field(
         None, description="Values to try. By default the solver's own ranges; `{}` cross-validates one setting."
+    )
+    widen: bool | None = Field(
+        None, description="Go on past an edge of the grid where the best lies. By default, unless a grid is given."
     )
     folds: int = Field(5, ge=2, le=limits.FOLDS)
 

@@ -1,6 +1,5 @@
 """Runs side by side."""
 
-from collections import Counter
 from typing import Any
 from uuid import UUID
 
@@ -16,10 +15,8 @@ from webapp.figures.style import Figure
 from webapp.models import Comparison, Dataset, Run
 from webapp.schemas.base import LONGEST_NAME, Name, Request
 from webapp.schemas.runs import RunRequest
-from webapp.services import jobs, loading, permissions, runs
+from webapp.services import jobs, leaderboards, loading, permissions, runs
 from webapp.services.permissions import Action, Visitor
-
-NOT_COMPARED = {"parameters", "solver", "dataset", "test_dataset"}
 
 
 class ComparisonRequest(Request):
@@ -46,8 +43,16 @@ def _save(user: User, name: str, chosen: list[Run], notes: list[str]) -> Compari
 
 
 @transaction.atomic
-def try_all(user: User, values: Any, kind: str = "", common: dict[str, Any] | None = None) -> Comparison:
-    """Every solver that suits the problem, on one split, at its defaults but for any `common` parameters it has."""
+def try_all(
+    user: User, values: Any, kind: str = "", common: dict[str, Any] | None = None, beside: Run | None = None
+) -> Comparison:
+    """Every solver that suits the problem, on one split, at its defaults but for any `common` parameters it has.
+
+    A finished run that they are put `beside` is listed too, and is not trained again.
+    """
+    finished = [beside] if beside and beside.succeeded else []
+    for run in finished:
+        permissions.require(user, Action.COMPARE, run)
     request = validated(RunRequest, values)
     rows = jobs.finished(permissions.find(user, Action.TRAIN, Dataset, request.dataset, "dataset")).rows or 0
     started = []
@@ -64,7 +69,7 @@ def try_all(user: User, values: Any, kind: str = "", common: dict[str, Any] | No
             continue
         parameters = {key: value for key, value in (common or {}).items() if key in solver.model_fields}
         try:
-            started.append(runs.start(user, values | {"solver": name, "parameters": parameters, "name": ""}))
+            started.append(runs.start(user, values | {"solver": name, "parameters": parameters, "name": ""}, finished))
         except UserError as error:
             if error.code not in ("declined", "too_large"):
                 raise
@@ -72,43 +77,7 @@ def try_all(user: User, values: Any, kind: str = "", common: dict[str, Any] | No
     if not started:
         raise UserError(f"No solver takes this problem. {left_out[-1]}")
     name = request.name.strip() or f"All solvers at their defaults, for {started[0].settings['target']}"
-    return _save(user, name, started, left_out)
-
-
-def leaderboard(comparison: Comparison) -> list[Run]:
-    """The most accurate first; then those with no test rows, and last the unfinished."""
-
-    def place(run: Run) -> tuple[Any, ...]:
-        accuracy = run.score["accuracy"] if run.score else 0
-        return not run.succeeded, run.accuracy is None, -accuracy, run.created
-
-    return sorted(comparison.runs.all(), key=place)
-
-
-def labels(ranked: list[Run]) -> list[str]:
-    """Short names for legends: the solver where that tells the runs apart."""
-    uses = Counter(run.solver for run in ranked)
-    return [run.solver if uses[run.solver] == 1 else f"{place}. {run.name}" for place, run in enumerate(ranked, 1)]
-
-
-def differences(ranked: list[Run]) -> list[dict[str, Any]]:
-    """For each run, those of its settings that another run has set otherwise."""
-    settings = [{name: value for name, value in run.settings.items() if name not in NOT_COMPARED} for run in ranked]
-    shown = []
-    for run, own in zip(ranked, settings, strict=True):
-        same_solver = [other.settings["parameters"] for other in ranked if other.solver == run.solver]
-        shown.append(_differing(run.settings["parameters"], same_solver) | _differing(own, settings))
-    return shown
-
-
-def _differing(own: dict[str, Any], others: list[dict[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in own.items() if any(other.get(name) != value for other in others)}
-
-
-def tested_apart(ranked: list[Run]) -> list[Run]:
-    """The finished runs whose test rows are not the leader's."""
-    keys = [(run, run.result["test_rows_key"]) for run in ranked if run.result]
-    return [run for run, key in keys if key != keys[0][1]]
+    return _save(user, name, started + finished, left_out)
 
 
 def figure_names(ranked: list[Run]) -> list[str]:
@@ -124,10 +93,10 @@ def figure_names(ranked: list[Run]) -> list[str]:
 def figure(visitor: Visitor, comparison: Comparison, name: str) -> Figure:
     """Whoever may view a comparison sees these, whether or not its runs are shared."""
     permissions.require(visitor, Action.VIEW, comparison)
-    ranked = leaderboard(comparison)
-    if name not in figure_names(ranked):
+    board = leaderboards.of(comparison)
+    if name not in figure_names(board.runs):
         raise NotFound("This comparison has no such figure.")
     if name in overlays.KINDS:
-        named = zip(labels(ranked), ranked, strict=True)
-        return overlays.KINDS[name]([(label, loading.plot_data(run)) for label, run in named if run.succeeded])
-    return boundary.draw(loading.plot_data(next(run for run in ranked if name == f"boundary-{run.pk}")))
+        done = [entry for entry in board.entries if entry.run.succeeded]
+        return overlays.KINDS[name]([(entry.label, loading.plot_data(entry.run)) for entry in done])
+    return boundary.draw(loading.plot_data(next(run for run in board.runs if name == f"boundary-{run.pk}")))

@@ -18,7 +18,9 @@ from webapp.services import deletion, jobs, permissions, quotas
 from webapp.services.naming import Labels
 from webapp.services.permissions import Action
 from webapp.storage import files
+from webapp.tables import structure
 from webapp.tables.options import ReadOptions
+from webapp.tables.table import Table
 
 OF_CELLS = dict.fromkeys(("types", "missing_in"))
 """Options that correct one column, and leave the rows as they are."""
@@ -87,6 +89,16 @@ def _merged(options: dict[str, Any], changes: Any) -> Any:
         return changes
     reset = {name for name, value in changes.items() if value is None and name in ReadOptions.model_fields}
     return {name: value for name, value in (options | changes).items() if name not in reset}
+
+
+def surveyed(dataset: Dataset) -> Dataset:
+    """The finished dataset, with its groups and times known."""
+    if not jobs.finished(dataset).surveyed:
+        with files.local_copy(dataset.table_path, settings.SCRATCH) as path:
+            structure.survey(Table(str(path), dataset.described))
+        columns = [column.model_dump(mode="json") for column in dataset.described]
+        Dataset.objects.filter(pk=dataset.pk, attempt=dataset.attempt).update(columns=columns, surveyed=True)
+    return dataset
 
 
 def with_rows(dataset: Dataset) -> Dataset:

@@ -12,7 +12,7 @@ from webapp.services import permissions
 
 Item = TypeVar("Item", bound=Owned)
 SEARCHED = ("name", "comment", "solver")
-ORDERINGS = ("created", "name", "accuracy", "solver", "rows")
+ORDERINGS = ("created", "name", "score", "accuracy", "solver", "rows")
 MOST_WORDS = 8
 LONGEST_WORD = 200
 

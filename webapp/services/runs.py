@@ -1,5 +1,6 @@
 """Starting a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -9,7 +10,7 @@ from webapp.errors import validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Run
 from webapp.schemas.runs import RunRequest, Settings, build_solver
-from webapp.services import datasets, jobs, permissions, quotas
+from webapp.services import datasets, permissions, quotas
 from webapp.services.permissions import Action
 from webapp.training import checks, names, resolution
 
@@ -34,7 +35,7 @@ class Resolved(Generic[Settings]):
 
 def resolve(user: User, request: Settings) -> Resolved[Settings]:
     """Find the datasets, check the settings against them, and fill in the defaults."""
-    dataset = jobs.finished(permissions.find(user, Action.TRAIN, Dataset, request.dataset, "dataset"))
+    dataset = datasets.surveyed(permissions.find(user, Action.TRAIN, Dataset, request.dataset, "dataset"))
     test = None
     test_columns = None
     if request.test_dataset:
@@ -44,13 +45,16 @@ def resolve(user: User, request: Settings) -> Resolved[Settings]:
     return Resolved(resolution.resolve(request, dataset.described, dataset.target or "", test_columns), dataset, test)
 
 
-def start(user: User, values: Any) -> Run:
-    """Check a `RunRequest`, and queue it."""
+def start(user: User, values: Any, unless: Iterable[Run] = ()) -> Run:
+    """Check a `RunRequest`, and queue it; `unless` one of these runs has the same settings, and is given instead."""
     resolved = resolve(user, validated(RunRequest, values))
     settings = resolved.settings
+    fields = resolved.row_fields()
+    if twin := next((run for run in unless if run.settings == fields["settings"]), None):
+        return twin
     checks.check_size(build_solver(settings.solver, settings.parameters), settings, resolved.dataset.by_name)
     quotas.check_room(user)
     name = settings.name.strip() or names.of_run(settings)
-    run = Run.objects.create(owner=user, name=name, **resolved.row_fields())
+    run = Run.objects.create(owner=user, name=name, **fields)
     protocol.submit(run)
     return run

@@ -21,6 +21,8 @@ def start(user: User, values: Any) -> Search:
     """Check a `SearchRequest`, and queue its folds."""
     resolved = runs.resolve(user, validated(SearchRequest, values))
     settings = resolved.settings
+    if settings.widen is None:
+        settings.widen = settings.grid is None
     if settings.grid:
         settings.grid = grids.checked(settings, settings.grid)
     grids.require_a_trainable_point(settings, resolved.dataset.by_name)
@@ -39,4 +41,4 @@ def figure(visitor: Visitor, search: Search, name: str) -> Figure:
     permissions.require(visitor, Action.VIEW, search)
     if name != "scores":
         raise NotFound("A search has one figure: scores.")
-    return grid_search.draw(search.grid or {}, search.scores)
+    return grid_search.draw(search.grid or {}, search.scores, search.settings["metric"])

@@ -109,6 +109,8 @@ def _learn(stream: Stream, batch: Batch, delimiter: str) -> list[str]:
     stream.batches += 1
     stream.rows += learned.totals.rows
     stream.mistakes += learned.totals.mistakes
+    stream.batch_rows += learned.totals.rows
+    stream.batch_mistakes += learned.batch_mistakes
     stream.updates += learned.totals.updates
     stream.save()
     if unused := training.unused_columns(predictor, batch) - explained:

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
 from webapp.errors import Unreadable, counted, listed, quoted
+from webapp.tables import structure
 from webapp.tables.columns import totals
 from webapp.tables.columns.column import Column, unique_names
 from webapp.tables.columns.plans import Plan, Rules
@@ -20,7 +21,7 @@ from webapp.tables.columns.roles import suggest_target
 from webapp.tables.formats.source import Source, require_shape
 from webapp.tables.lines.cells import Cells, Untidy
 from webapp.tables.options import LIBSVM
-from webapp.tables.table import FORMAT, FORMAT_KEY
+from webapp.tables.table import FORMAT, FORMAT_KEY, Table
 
 FOOTER_ROWS = 3
 PREVIEW_ROWS = 8
@@ -96,7 +97,10 @@ def read(
         totals.check(cells, found.preview[0], found.last_rows, list(found.profile.tallies.values()))
     found.profile.refuse_strays(lambda rows: [f"line {line}" for line in cells.lines_of(rows)])
     caveats = [found.profile.plans[at].note for at in found.profile.tallies]
-    return Reading(_describe(found, cells), cells, [note for note in caveats if note])
+    description = _describe(found, cells)
+    if known is None:
+        structure.survey(Table(str(destination), description.columns))
+    return Reading(description, cells, [note for note in caveats if note])
 
 
 def _convert_until_settled(

@@ -14,8 +14,9 @@ from webapp.schemas.runs import RunSettings, Settings
 from webapp.tables.columns.column import Column
 from webapp.tables.table import Block, Table
 from webapp.tasks.curve import Curve
+from webapp.tasks.measures import Measure
 from webapp.tasks.ranking import Ranking
-from webapp.tasks.summary import Summary
+from webapp.tasks.summary import ResultWarning, Summary
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,21 @@ class Outcomes(NamedTuple):
 
     targets: Array
     answers: Array
+    scores: Array | None = None
+    """Of every `stride`th row, since those of all might not fit in memory."""
+    stride: int = 1
+    clusters: Array | None = None
+    """Numbers from 0 the sets of rows whose mistakes go together. None if each row stands alone."""
+
+
+class Judgement(NamedTuple):
+    """What a task makes of a model's outcomes."""
+
+    result: Summary
+    """A `result_type`."""
+    rankings: list[Ranking]
+    measures: dict[str, Measure]
+    """By metric, on the test rows: what a leaderboard's paired tests need."""
 
 
 class RowCounts(NamedTuple):
@@ -104,7 +120,7 @@ class Task(BaseModel, ABC):
         return np.zeros(len(targets), np.int16)
 
     def fitted(self, targets: Array, settings: RunSettings) -> Self:
-        """With whatever depends on the training rows."""
+        """With whatever depends on the training rows. Refuses rows that nothing can be learned from."""
         return self
 
     def sample_weight(self, targets: Array) -> Array | None:
@@ -125,12 +141,20 @@ class Task(BaseModel, ABC):
     def tuning_score(self, outcomes: Outcomes, settings: RunSettings) -> float:
         """What a search makes as high as it can."""
 
-    @abstractmethod
-    def result(self, summary: Summary, train: Outcomes, test: Outcomes | None) -> Summary:
-        """A `result_type`: the summary, with the task's metrics and its baseline."""
+    def unfit_for_tuning(self, train: Array, test: Array, settings: RunSettings) -> str:
+        """Why a fold with these targets could not tell good from bad, as a clause; empty if it could."""
+        return ""
 
-    def rankings(self, targets: Array, scores: Array) -> list[Ranking]:
-        """How well the scores rank the rows, where that has a meaning."""
+    @abstractmethod
+    def judge(self, summary: Summary, train: Outcomes, test: Outcomes | None, settings: RunSettings) -> Judgement:
+        """Add the task's metrics and its baseline to the summary."""
+
+    def split_notes(self, train: Array, test: Array) -> list[str]:
+        """On what these training and test targets leave unlearned or untested."""
+        return []
+
+    def warnings(self, result: Summary, settings: RunSettings) -> list[ResultWarning]:
+        """Those that can be read off its own type of result."""
         return []
 
     def empty_curve(self, window: int) -> Curve:

@@ -1,14 +1,12 @@
 """The numbers that judge a classifier."""
 
-import math
-
 import numpy as np
 from pydantic import BaseModel, Field
 
+from webapp.tasks import class_metrics, measures
 from webapp.tasks.base import Outcomes
-from webapp.tasks.summary import Summary
-
-Z_FOR_95_PERCENT = 1.959964
+from webapp.tasks.measures import Measure
+from webapp.tasks.summary import Headline, Summary
 
 
 class ClassScore(BaseModel):
@@ -25,8 +23,10 @@ class Score(BaseModel):
 
     rows: int
     accuracy: float
-    interval: tuple[float, float] = Field(description="Wilson's 95% interval for the accuracy.")
+    interval: tuple[float, float] = Field(description="Wilson's 95% interval for the accuracy, widened for groups.")
     balanced_accuracy: float
+    auc: float | None = Field(None, description="With many classes, the mean of each against the rest.")
+    average_precision: float | None = Field(None, description="Of the positive class, or the mean of many.")
     confusion: list[list[int]] = Field(description="A row for each true class, a column for each predicted one.")
     per_class: list[ClassScore]
 
@@ -36,13 +36,13 @@ class Result(Summary):
 
     classes: list[str]
     positive_class: str | None
+    headline: Headline
     train: Score
     test: Score | None
     baseline_accuracy: float = Field(description="Of always answering the commonest training class.")
 
-    @property
-    def headline(self) -> float | None:
-        return self.test.accuracy if self.test else None
+    def sort_keys(self) -> dict[str, float | None]:
+        return {"accuracy": self.test.accuracy, "score": self.headline.value} if self.test else {}
 
 
 def score(outcomes: Outcomes, classes: list[str], order: list[int]) -> Score:
@@ -64,18 +64,30 @@ def score(outcomes: Outcomes, classes: list[str], order: list[int]) -> Score:
         for at, number in enumerate(order)
     ]
     present = actual > 0
+    if outcomes.clusters is None:
+        interval = measures.wilson(right.sum() / rows, rows)
+    else:
+        interval = measures.interval(class_metrics.accuracy(outcomes), outcomes.clusters)
     return Score(
         rows=rows,
         accuracy=right.sum() / rows,
-        interval=_wilson(int(right.sum()), rows),
+        interval=interval,
         balanced_accuracy=float(np.mean(right[present] / actual[present])),
         confusion=confusion.tolist(),
         per_class=per_class,
     )
 
 
-def _wilson(right: int, rows: int) -> tuple[float, float]:
-    z = Z_FOR_95_PERCENT
-    centre = (right + z * z / 2) / (rows + z * z)
-    reach = z / (rows + z * z) * math.sqrt(right * (rows - right) / rows + z * z / 4)
-    return max(0.0, centre - reach), min(1.0, centre + reach)
+def headline(metric: str, measure: Measure, outcomes: Outcomes, commonest: int) -> Headline:
+    """Beside what answering the `commonest` class, with one score for every row, would get."""
+    sizes = np.bincount(outcomes.targets, minlength=commonest + 1)
+    classes = np.count_nonzero(sizes)
+    is_binary = outcomes.scores is not None and outcomes.scores.ndim == 1
+    baselines = {
+        "accuracy": sizes[commonest] / sizes.sum(),
+        "balanced_accuracy": 1 / classes if sizes[commonest] else 0,
+        "auc": 0.5,
+        "average_precision": sizes[1:].sum() / sizes.sum() if is_binary else 1 / classes,
+    }
+    interval = measures.interval(measure, outcomes.clusters)
+    return Headline(metric=metric, value=measure.value, interval=interval, baseline=baselines[metric])

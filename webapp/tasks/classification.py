@@ -14,13 +14,13 @@ from webapp.schemas.runs import RunSettings, Settings
 from webapp.tables.columns.column import Column
 from webapp.tables.table import Table
 from webapp.tables.values import spelling
-from webapp.tasks import class_answers, class_labels, class_scores, ranking
-from webapp.tasks.base import LabelledRows, Outcomes, RowCounts, Task
+from webapp.tasks import class_answers, class_labels, class_metrics, class_scores, class_warnings, ranking
+from webapp.tasks.base import Judgement, LabelledRows, Outcomes, RowCounts, Task
 from webapp.tasks.class_answers import PredictedClasses
 from webapp.tasks.class_scores import Result, Score
 from webapp.tasks.curve import Curve
-from webapp.tasks.ranking import Ranking
-from webapp.tasks.summary import Summary
+from webapp.tasks.measures import Measure
+from webapp.tasks.summary import ResultWarning, Summary
 
 
 class Classification(Task):
@@ -32,6 +32,8 @@ class Classification(Task):
     classes: list[str]
     """As the models number them, which need not be sorted. Of two, the positive one is second."""
     class_weights: list[float]
+    unlearned: list[int] = []
+    """The classes that the split left with no training row."""
 
     @classmethod
     def suits(cls, column: Column) -> bool:
@@ -39,9 +41,11 @@ class Classification(Task):
 
     @classmethod
     def resolve(cls, settings: Settings, column: Column) -> Settings:
-        classes = list(class_labels.sizes(column, settings.classes))
+        sizes = class_labels.sizes(column, settings.classes)
+        classes = list(sizes)
+        metric = settings.metric or class_metrics.usual(list(sizes.values()), settings.class_weight != "none")
         positive = class_labels.positive_class(classes, settings.positive_class)
-        return settings.model_copy(update={"classes": classes, "positive_class": positive})
+        return settings.model_copy(update={"classes": classes, "positive_class": positive, "metric": metric})
 
     @classmethod
     def of(cls, settings: RunSettings) -> Self:
@@ -95,37 +99,83 @@ class Classification(Task):
         return targets
 
     def fitted(self, targets: Array, settings: RunSettings) -> Self:
-        if settings.class_weight == "none":
-            return self
-        sizes = np.bincount(targets)
-        return self.model_copy(update={"class_weights": (len(targets) / (len(sizes) * sizes)).tolist()})
+        sizes = np.bincount(targets, minlength=len(self.classes))
+        learned = np.count_nonzero(sizes)
+        if learned < 2:
+            raise UserError(
+                f"Every training row is of the class {quoted(self.classes[sizes.argmax()])}, since this split puts "
+                f"the rest among the test rows. If the file is sorted by class, shuffle it and split it at random.",
+                field="split",
+            )
+        changes: dict[str, Any] = {"unlearned": np.flatnonzero(sizes == 0).tolist()}
+        if settings.class_weight == "balanced":
+            changes["class_weights"] = (len(targets) / (learned * np.maximum(sizes, 1))).tolist()
+        return self.model_copy(update=changes)
 
     def sample_weight(self, targets: Array) -> Array | None:
         return None if set(self.class_weights) == {1} else np.array(self.class_weights)[targets]
 
     def reduction(self, kind: str) -> ClassReduction:
-        return for_classes(len(self.classes), SCHEMES[kind])
+        return for_classes(len(self.classes), SCHEMES[kind], tuple(self.unlearned))
 
     def tuning_score(self, outcomes: Outcomes, settings: RunSettings) -> float:
-        score = self._score(outcomes)
-        return score.balanced_accuracy if settings.class_weight == "balanced" else score.accuracy
+        return self._measure(outcomes, settings)[1].value
 
-    def result(self, summary: Summary, train: Outcomes, test: Outcomes | None) -> Result:
-        commonest = np.bincount(train.targets).argmax()
-        return Result(
+    def unfit_for_tuning(self, train: Array, test: Array, settings: RunSettings) -> str:
+        if train.min() == train.max():
+            return "its training rows were all of one class"
+        if test.min() == test.max() and settings.metric != "accuracy":
+            return "its test rows were all of one class"
+        return ""
+
+    def judge(self, summary: Summary, train: Outcomes, test: Outcomes | None, settings: RunSettings) -> Judgement:
+        judged = test or train
+        assert judged.scores is not None
+        commonest = int(np.bincount(train.targets).argmax())
+        metric, measure = self._measure(judged, settings)
+        result = Result(
             **summary.model_dump(exclude_unset=True),
             classes=self.sorted_classes,
             positive_class=self.classes[1] if len(self.classes) == 2 else None,
+            headline=class_scores.headline(metric, measure, judged, commonest),
             train=self._score(train),
             test=self._score(test) if test else None,
-            baseline_accuracy=float(np.mean((test or train).targets == commonest)),
+            baseline_accuracy=float(np.mean(judged.targets == commonest)),
         )
+        score = result.test or result.train
+        score.auc, score.average_precision, curves = ranking.of_classes(judged.targets[:: judged.stride], judged.scores)
+        if test is None:
+            return Judgement(result, curves, {})
+        measures = {metric: measure}
+        for name, of in (("accuracy", class_metrics.accuracy), ("balanced_accuracy", class_metrics.balanced_accuracy)):
+            if name != metric:
+                measures[name] = of(test)
+        return Judgement(result, curves, measures)
+
+    def _measure(self, outcomes: Outcomes, settings: RunSettings) -> tuple[str, Measure]:
+        """By the run's metric, or by accuracy where that has no value."""
+        if settings.metric and (found := class_metrics.METRICS[settings.metric].measure(outcomes)):
+            return settings.metric, found
+        return "accuracy", class_metrics.accuracy(outcomes)
 
     def _score(self, outcomes: Outcomes) -> Score:
         return class_scores.score(outcomes, self.classes, self.sorted_numbers)
 
-    def rankings(self, targets: Array, scores: Array) -> list[Ranking]:
-        return ranking.of_classes(targets, scores)
+    def split_notes(self, train: Array, test: Array) -> list[str]:
+        notes = []
+        for targets, side, outcome in (
+            (train, "training", "the model has not learned"),
+            (test, "test", "the score says nothing of"),
+        ):
+            sizes = np.bincount(targets, minlength=len(self.classes))
+            absent = [self.classes[number] for number in self.sorted_numbers if not sizes[number]]
+            if absent and len(targets):
+                notes.append(f"No {side} row is of the class {listed(absent)}, so {outcome} that.")
+        return notes
+
+    def warnings(self, result: Summary, settings: RunSettings) -> list[ResultWarning]:
+        assert isinstance(result, Result)
+        return class_warnings.of_result(result, settings)
 
     def empty_curve(self, window: int) -> Curve:
         return Curve(window=window, class_counts=[0] * len(self.classes))

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from solvers.matrix import Array
 
@@ -12,8 +12,9 @@ MOST_BUCKETS = 400
 CHUNK = 50_000
 NO_LABEL = -1
 # A bucket's rows, how many of them the learner and each baseline got right, and the range of its recent accuracy.
-COLUMNS = range(6)
-ROWS, RIGHT, BASELINE, REPEAT, LOWEST, HIGHEST = COLUMNS
+# Last, those of its rows that came in a stream's batch, and how many the model from before that batch got right.
+COLUMNS = range(8)
+ROWS, RIGHT, BASELINE, REPEAT, LOWEST, HIGHEST, BATCH_ROWS, BATCH_RIGHT = COLUMNS
 
 
 class Lines(NamedTuple):
@@ -28,6 +29,8 @@ class Lines(NamedTuple):
     recent: Array
     lowest: Array
     highest: Array
+    before_batch: Array
+    """Cumulative, of the model as it stood before each batch; NaN until a row has been scored so."""
 
 
 class Curve(BaseModel):
@@ -45,21 +48,50 @@ class Curve(BaseModel):
     """Whether each of the last `window` rows was right."""
     last_label: int = NO_LABEL
 
+    @field_validator("buckets")
+    @classmethod
+    def _widened(cls, buckets: list[list[float]]) -> list[list[float]]:
+        """A curve of 0.1.0 has no columns for batches."""
+        if not buckets or len(buckets[0]) == len(COLUMNS):
+            return buckets
+        return [[*bucket, 0, 0] for bucket in buckets]
+
     @property
     def rows(self) -> int:
         """Seen so far."""
         return sum(self.class_counts)
 
-    def add(self, labels: Array, predicted: Array) -> None:
-        """Further rows. How they are batched does not change the curve."""
+    def add(self, labels: Array, predicted: Array, before_batch: Array | None = None) -> None:
+        """Further rows, with the answer from just before each; in a stream, also the one from before its batch."""
         for start in range(0, len(labels), CHUNK):
-            self._add(labels[start : start + CHUNK], predicted[start : start + CHUNK])
+            chunk = slice(start, start + CHUNK)
+            self._add(labels[chunk], predicted[chunk], None if before_batch is None else before_batch[chunk])
+
+    def label_changes(self) -> int:
+        """How many rows differ in class from the row before."""
+        return self.rows - 1 - int(self._table()[:, REPEAT].sum())
+
+    def as_columns(self) -> dict[str, Array]:
+        """For a download: every point, from the first row to the last."""
+        lines = self.lines()
+        columns = {
+            "rows": lines.rows.astype(np.int64),
+            "accuracy_before_batch": lines.before_batch,
+            "accuracy_row_by_row": lines.cumulative,
+            "recent_accuracy": lines.recent,
+            "commonest_class_accuracy": lines.baseline,
+            "previous_label_accuracy": lines.repeat,
+        }
+        if np.isnan(lines.before_batch).all():
+            del columns["accuracy_before_batch"]
+        return columns
 
     def lines(self) -> Lines:
         """What is drawn."""
         table = self._table()
         rows = np.cumsum(table[:, ROWS])
         right = np.cumsum(table[:, RIGHT])
+        batch_rows = np.cumsum(table[:, BATCH_ROWS])
         window_buckets = math.ceil(self.window / self.width)
 
         def within_window(totals: Array) -> Array:
@@ -73,28 +105,35 @@ class Curve(BaseModel):
             recent=within_window(right) / within_window(rows),
             lowest=table[:, LOWEST],
             highest=table[:, HIGHEST],
+            before_batch=np.cumsum(table[:, BATCH_RIGHT]) / np.where(batch_rows, batch_rows, np.nan),
         )
 
     def _table(self) -> Array:
         return np.array(self.buckets).reshape(-1, len(COLUMNS))
 
-    def _add(self, labels: Array, predicted: Array) -> None:
+    def _add(self, labels: Array, predicted: Array, before_batch: Array | None) -> None:
         """Each new row is a bucket of its own, until it is merged with the others."""
         first_rows = np.append(np.arange(len(self.buckets)) * self.width, self.rows + np.arange(len(labels)))
+        table = np.zeros((len(first_rows), len(COLUMNS)), order="F")
+        table[: len(self.buckets)] = self._table()
+        fresh = table[len(self.buckets) :]
         right = labels == predicted
-        recent = self._recent_accuracy(right)
-        repeats = labels == np.append(self.last_label, labels[:-1])
+        fresh[:, ROWS] = 1
+        fresh[:, RIGHT] = right
+        fresh[:, LOWEST] = fresh[:, HIGHEST] = self._recent_accuracy(right)
+        fresh[:, REPEAT] = labels == np.append(self.last_label, labels[:-1])
+        fresh[:, BASELINE] = labels == self._commonest_so_far(labels)
+        if before_batch is not None:
+            fresh[:, BATCH_ROWS] = 1
+            fresh[:, BATCH_RIGHT] = labels == before_batch
         self.last_label = int(labels[-1])
-        baseline = labels == self._commonest_so_far(labels)
-        fresh = np.column_stack([np.ones(len(labels)), right, baseline, repeats, recent, recent])
-        table = np.vstack([self._table(), fresh])
         while self.rows > self.width * MOST_BUCKETS:
             self.width *= 2
         cuts = np.flatnonzero(np.diff(first_rows // self.width, prepend=-1))
-        sums = np.add.reduceat(table[:, :LOWEST], cuts)
-        lowest = np.minimum.reduceat(table[:, LOWEST], cuts)
-        highest = np.maximum.reduceat(table[:, HIGHEST], cuts)
-        self.buckets = np.column_stack([sums, lowest, highest]).round(4).tolist()
+        merged = np.add.reduceat(table, cuts)
+        merged[:, LOWEST] = np.minimum.reduceat(table[:, LOWEST], cuts)
+        merged[:, HIGHEST] = np.maximum.reduceat(table[:, HIGHEST], cuts)
+        self.buckets = merged.round(4).tolist()
 
     def _recent_accuracy(self, right: Array) -> Array:
         """Over the `window` rows that end at each new one. Moves the `tail` on."""

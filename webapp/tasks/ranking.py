@@ -1,5 +1,9 @@
 """How well scores rank the rows of a class, whatever the threshold."""
 
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
 import numpy as np
 from pydantic import BaseModel, Field
 
@@ -22,36 +26,87 @@ class Ranking(BaseModel, validate_by_name=True, serialize_by_alias=True):
     precision: list[float]
 
 
-def of_classes(labels: Array, scores: Array) -> list[Ranking]:
-    """Of the positive class, if there is one score a row; otherwise of each of the commonest classes."""
-    if scores.ndim == 1:
-        by_class = {1: scores}
-    else:
-        commonest = np.argsort(-np.bincount(labels), kind="stable")[:MOST_CLASSES]
-        by_class = {label: scores[:, label] for label in sorted(commonest.tolist())}
-    rankings = []
-    for label, own_scores in by_class.items():
+class Ranked:
+    """One class against the rest, with rows in steps of equal score from the highest down."""
+
+    def __init__(self, label: int, members: Array, scores: Array) -> None:
+        self.label = label
+        self._members = members
+        self._order = np.argsort(-scores)
+        ordered = scores[self._order]
+        self._is_last_of_step = np.append(ordered[1:] != ordered[:-1], True)
+        self._rows = np.flatnonzero(self._is_last_of_step) + 1
+        self._found = np.cumsum(members[self._order])[self._rows - 1]
+        self._positives = int(self._found[-1])
+        self._negatives = len(members) - self._positives
+        self._recall = np.append(0, self._found / self._positives)
+        self._false_alarms = np.append(0, (self._rows - self._found) / self._negatives)
+        self._precision = self._found / self._rows
+        self.area = float(np.trapezoid(self._recall, self._false_alarms))
+        self.average_precision = float(np.diff(self._recall) @ self._precision)
+
+    def area_in_full(self) -> tuple[float, Array]:
+        """With each row's influence on it, from the share of the other side that the row beats (DeLong et al. 1988)."""
+        negatives_below = 1 - (self._false_alarms[1:] + self._false_alarms[:-1]) / 2
+        positives_above = (self._recall[1:] + self._recall[:-1]) / 2
+        of_member = (negatives_below - self.area) / self._positives
+        return self.area, self._by_row(of_member, (positives_above - self.area) / self._negatives)
+
+    def average_precision_in_full(self) -> tuple[float, Array]:
+        """With each row's influence on it: its own precision, and what it does to that of the members below it."""
+        weight = np.diff(self._recall) / self._rows
+        raised = np.cumsum(((1 - self._precision) * weight)[::-1])[::-1]
+        lowered = np.cumsum((self._precision * weight)[::-1])[::-1]
+        own = (self._precision - self.average_precision) / self._positives
+        return self.average_precision, self._by_row(own + raised, -lowered)
+
+    def curves(self) -> Ranking:
+        """Thinned for drawing."""
+        evenly_along = np.searchsorted(self._false_alarms + self._recall, np.linspace(0, 2, CURVE_POINTS))
+        kept = np.unique(evenly_along.clip(1, len(self._recall) - 1))
+        return Ranking(
+            label=self.label,
+            share=self._positives / len(self._members),
+            area=self.area,
+            average_precision=self.average_precision,
+            false_alarms=self._false_alarms[kept].round(4).tolist(),
+            recall=self._recall[kept].round(4).tolist(),
+            precision=self._precision[kept - 1].round(4).tolist(),
+        )
+
+    def _by_row(self, of_member: Array, of_other: Array) -> Array:
+        """From a value for each step."""
+        step = np.empty(len(self._order), np.intp)
+        step[self._order] = np.cumsum(self._is_last_of_step) - self._is_last_of_step
+        return np.where(self._members, of_member[step], of_other[step])
+
+
+def by_class(labels: Array, scores: Array) -> Iterator[Ranked]:
+    """Of the positive class, if there is one score a row; otherwise of every class. Each needs rows on both sides."""
+    for label in [1] if scores.ndim == 1 else range(scores.shape[1]):
         members = labels == label
         if members.any() and not members.all():
-            rankings.append(_ranking(label, members, own_scores))
-    return rankings
+            yield Ranked(label, members, scores if scores.ndim == 1 else scores[:, label])
 
 
-def _ranking(label: int, members: Array, scores: Array) -> Ranking:
-    from sklearn import config_context, metrics  # which takes a second to import
+class Rankings(NamedTuple):
+    """The means are over the classes, and None if the rows are all of one."""
 
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        false_alarms, recall, _ = metrics.roc_curve(members, scores, drop_intermediate=False)
-    share = members.mean()
-    precision = recall[1:] * share / (recall[1:] * share + false_alarms[1:] * (1 - share))
-    evenly_along = np.searchsorted(false_alarms + recall, np.linspace(0, 2, CURVE_POINTS))
-    kept = np.unique(evenly_along.clip(1, len(recall) - 1))
-    return Ranking(
-        label=label,
-        share=float(share),
-        area=float(np.trapezoid(recall, false_alarms)),
-        average_precision=float(np.diff(recall) @ precision),
-        false_alarms=false_alarms[kept].round(4).tolist(),
-        recall=recall[kept].round(4).tolist(),
-        precision=precision[kept - 1].round(4).tolist(),
-    )
+    auc: float | None
+    average_precision: float | None
+    curves: list[Ranking]
+    """Of the commonest classes."""
+
+
+def of_classes(labels: Array, scores: Array) -> Rankings:
+    """From one pass over the classes."""
+    commonest = np.argsort(-np.bincount(labels), kind="stable")[:MOST_CLASSES]
+    areas = []
+    precisions = []
+    curves = []
+    for ranked in by_class(labels, scores):
+        areas.append(ranked.area)
+        precisions.append(ranked.average_precision)
+        if ranked.label in commonest:
+            curves.append(ranked.curves())
+    return Rankings(fmean(areas), fmean(precisions), curves) if areas else Rankings(None, None, [])

@@ -1,5 +1,7 @@
 """The part of a run's result that is the same for every task."""
 
+from typing import Any, Literal, Self
+
 from pydantic import BaseModel, Field
 
 
@@ -11,9 +13,47 @@ class OnlineTotals(BaseModel):
     updates: int
 
 
+class Headline(BaseModel):
+    """The run's metric on the test rows, or with none on the training rows."""
+
+    metric: str = Field(description="The run's own; accuracy if that has no value, as AUC has none on one class.")
+    value: float
+    interval: tuple[float, float] = Field(description="95%. Rows of one group, or one stretch of a log, count as less.")
+    baseline: float = Field(description="What the best guess that ignores the features would score.")
+
+
+class Fix(BaseModel):
+    """What to do about a warning."""
+
+    label: str
+    settings: dict[str, Any] = Field(description="To put over the run's own.")
+    action: Literal["train", "all"] = Field(description="Train again, or try all solvers.")
+
+    @classmethod
+    def train(cls, label: str, **settings: Any) -> Self:
+        """The same solver again."""
+        return cls(label=label, settings=settings, action="train")
+
+    @classmethod
+    def try_all(cls, label: str = "Try all solvers", **settings: Any) -> Self:
+        """A comparison."""
+        return cls(label=label, settings=settings, action="all")
+
+
+class ResultWarning(BaseModel):
+    """A reason not to act on a score."""
+
+    code: str
+    title: str
+    message: str
+    fix: Fix | None
+
+
 class Summary(BaseModel):
     """Fields after `seconds` appear only where they apply."""
 
+    warnings: list[ResultWarning] = Field([], description="Empty for a sound result.")
+    split: str | None = Field(None, description="How the test rows were chosen. Absent if the run is from 0.1.0.")
     features: list[str]
     test_rows_key: str = Field(description="Equal for two runs that were tested on the same rows and target.")
     seconds: float
@@ -30,7 +70,6 @@ class Summary(BaseModel):
     bias: float | None = None
     online: OnlineTotals | None = Field(None, description="Of the first pass.")
 
-    @property
-    def headline(self) -> float | None:
-        """The test figure by which lists of runs are sorted, highest first. A task's own result gives it."""
-        return None
+    def sort_keys(self) -> dict[str, float | None]:
+        """The test figures by which lists of runs are sorted. A task's own result gives them."""
+        return {}

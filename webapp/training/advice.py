@@ -18,13 +18,9 @@ def next_steps(result: Result, settings: RunSettings, tuned: bool) -> list[str]:
             "These scores come from rows the model was trained on. Hold some rows out to see how it does on new ones."
         ]
     steps = []
-    lowest, highest = test.interval
-    if settings.class_weight == "none":
-        if lowest <= result.baseline_accuracy:
-            steps.append("The model is not clearly better than always guessing the commonest class.")
-        if test.accuracy - test.balanced_accuracy > UNEVEN_RECALL:
-            steps.append("It misses much of the smaller classes. Balanced class weights would make them count equally.")
-    if result.train.accuracy > highest + OVERFIT and not tuned:
+    if settings.class_weight == "none" and test.accuracy - test.balanced_accuracy > UNEVEN_RECALL:
+        steps.append("It misses much of the smaller classes. Balanced class weights would make them count equally.")
+    if result.train.accuracy > test.interval[1] + OVERFIT and not tuned:
         steps.append(
             "It does better on training rows than on new ones, so it overfits. Tune will look for a smoother fit."
         )
@@ -35,5 +31,5 @@ def next_steps(result: Result, settings: RunSettings, tuned: bool) -> list[str]:
     elif test.accuracy < NEARLY_PERFECT and not tuned:
         steps.append("Tune searches for better parameters by cross-validation, without looking at the test rows.")
     if test.rows < FEW_TEST_ROWS:
-        steps.append(f"With only {test.rows} test rows the accuracy is rough. Cross-validate for a steadier estimate.")
+        steps.append(f"With only {test.rows} test rows the score is rough. Cross-validate for a steadier estimate.")
     return steps

@@ -16,6 +16,8 @@ from webapp.tables.table import Table
 from webapp.tasks.base import LabelledRows, Task
 from webapp.training import splits
 from webapp.training.resolution import task_of
+from webapp.training.splits import copies
+from webapp.training.splits.copies import Repeats
 
 LARGEST_IN_MEMORY = 200 * limits.MB
 NOT_WANTED = -1
@@ -43,27 +45,48 @@ class Data:
         return Examples(self.train.X, self.train.targets, self.task.sample_weight(self.train.targets))
 
 
-def prepare(table: Table, test_table: Table | None, settings: RunSettings) -> Data:
-    """The data of a run, which tests on `test_table` if there is one."""
+@dataclass(frozen=True)
+class HoldOut:
+    """A run's rows, before they are encoded."""
+
+    task: Task
+    split: splits.Split
+    train: LabelledRows
+    """In the order of learning."""
+    test: LabelledRows
+    """In their file's order."""
+    clusters: Array | None
+    """Of the test rows, as `Outcomes` has them."""
+    repeats: Repeats | None
+    notes: list[str]
+
+
+def hold_out(table: Table, test_table: Table | None, settings: RunSettings) -> HoldOut:
+    """Split the rows of a run, which tests on `test_table` if there is one."""
     notes: list[str] = []
     task = task_of(settings, table.columns)
-    train, test = hold_out(table, task, settings, notes)
-    if test_table is not None:
-        test = task.read_test_targets(test_table, table.columns[task.target], notes)
-    return encode(task, table, train, test_table or table, test, settings, notes)
-
-
-def hold_out(table: Table, task: Task, settings: RunSettings, notes: list[str]) -> tuple[LabelledRows, LabelledRows]:
-    """The training rows in the order of learning, and the held-out rows in the file's."""
     rows = task.read_targets(table, notes)
+    separate = None
+    if test_table is not None:
+        separate = (test_table, task.read_test_targets(test_table, table.columns[task.target], notes))
+    equal = copies.find(settings.features or [], table, rows, separate)
+    split = splits.choose(settings, task, table, rows, equal)
     random = np.random.default_rng(settings.seed)
-    held = splits.choose(settings, task).hold_out(rows, settings.test_fraction, random)
+    held = split.hold_out(rows, settings.test_fraction, random)
     if settings.test_fraction and not held.any():
-        notes.append("There are too few rows to hold any out for testing.")
-    train = np.arange(len(rows), dtype=np.int32)[~held]
+        notes.append("No rows could be held out for testing: there are too few, or this split keeps them together.")
+    kept = np.arange(len(rows), dtype=np.int32)[~held]
     if settings.shuffle:
-        random.shuffle(train)
-    return rows.take(train), rows.take(held)
+        random.shuffle(kept)
+    else:
+        kept = kept[split.natural_order(rows.take(kept))]
+    if separate:
+        test = separate[1]
+        clusters = splits.clusters_of_test_file(*separate, table, settings)
+    else:
+        test = rows.take(held)
+        clusters = split.clusters(test)
+    return HoldOut(task, split, rows.take(kept), test, clusters, equal.across(held) if equal else None, notes)
 
 
 def encode(
@@ -73,9 +96,9 @@ def encode(
     test_table: Table,
     test: LabelledRows,
     settings: RunSettings,
-    notes: list[str],
 ) -> Data:
     """Fit the task and the encoder on the training rows, and apply them to both sides."""
+    task = task.fitted(train.targets, settings)
     encoder = fit_encoder(table, train, settings)
     remarks = Remarks()
     if test_table is table:
@@ -83,8 +106,7 @@ def encode(
     else:
         (encoded_train,) = encode_rows(table, [train], encoder, remarks)
         (encoded_test,) = encode_rows(test_table, [test], encoder, remarks)
-    task = task.fitted(train.targets, settings)
-    return Data(task, encoder, encoded_train, encoded_test, notes + remarks.sentences())
+    return Data(task, encoder, encoded_train, encoded_test, remarks.sentences())
 
 
 def fit_encoder(table: Table, rows: LabelledRows, settings: RunSettings) -> Encoder:

@@ -26,15 +26,17 @@ WIDEST_WINDOW = 200
 
 
 class FirstPass(Observer):
-    """Adds each row of the first pass to a curve and to totals."""
+    """Adds each row of the first pass to a curve and to totals. A stream gives its answers from `before_batch`."""
 
-    def __init__(self, task: Task, curve: Curve) -> None:
+    def __init__(self, task: Task, curve: Curve, before_batch: Array | None = None) -> None:
         self.task = task
         self.curve = curve
+        self.before_batch = before_batch
         self.totals = OnlineTotals(rows=0, mistakes=0, updates=0)
 
     def scored(self, targets: Array, answers: Array, updates: int) -> None:
-        self.curve.add(targets, answers)
+        these = slice(self.totals.rows, self.totals.rows + len(targets))
+        self.curve.add(targets, answers, None if self.before_batch is None else self.before_batch[these])
         self.totals.rows += len(targets)
         self.totals.mistakes += int(np.count_nonzero(self.task.mistakes(Outcomes(targets, answers))))
         self.totals.updates += updates

@@ -2,32 +2,27 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from solvers import OnlineSolver
 from solvers.fitting import Fitted, Schedule
-from solvers.matrix import Array
-from solvers.reductions.scorer import Scorer
-from webapp.errors import UserError
 from webapp.predicting.predictor import Predictor
 from webapp.schemas.runs import RunSettings, build_solver
 from webapp.tables.table import Table
-from webapp.tasks.base import Outcomes
+from webapp.tasks.measures import Blocks
 from webapp.tasks.summary import Summary
-from webapp.training import online, sampling, trainer
-from webapp.training.data import Data, EncodedRows, prepare
+from webapp.training import online, outcomes, sampling, trainer, warnings
+from webapp.training.data import Data, HoldOut, encode, hold_out
 from webapp.training.evidence import Evidence
 from webapp.training.online import Learning
 from webapp.training.progress import Progress, between
+from webapp.training.splits import defaults
 from webapp.training.support import Support
 
 ENCODED = 0.05
 TRAINED = 0.9
 """The share of the work that is done at each stage's end."""
-BLOCK_ROWS = 100_000
-RANKED_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -37,20 +32,15 @@ class Finished:
     predictor: Predictor
     result: Summary
     evidence: Evidence
+    blocks: Blocks | None
     notes: list[str]
 
 
-class _Scored(NamedTuple):
-    outcomes: Outcomes
-    sampled_targets: Array
-    sampled_scores: Array
-    """Of evenly spaced rows, few enough to rank."""
-
-
 def execute(table: Table, test_table: Table | None, settings: RunSettings, progress: Progress) -> Finished:
-    """Split, encode, train and score, under resolved settings."""
+    """Split, encode, train, score and check, under resolved settings."""
     progress(0, "Encoding the rows")
-    data = prepare(table, test_table, settings)
+    rows = hold_out(table, test_table, settings)
+    data = encode(rows.task, table, rows.train, test_table or table, rows.test, settings)
     task = data.task
 
     progress(ENCODED, "Training")
@@ -58,19 +48,21 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
     support = Support.of(fitted)
 
     progress(TRAINED, "Scoring the model")
-    train = _score(fitted.scorer, data.train, fitted.training_scores(), progress)
-    test = _score(fitted.scorer, data.test, None, progress) if len(data.test) else None
+    scoring = between(TRAINED, TRAINED, progress)
+    train = outcomes.of(fitted.scorer, data.train, scoring, fitted.training_scores(), keep_scores=not len(data.test))
+    test = outcomes.of(fitted.scorer, data.test, scoring)._replace(clusters=rows.clusters) if len(data.test) else None
     summary = _summary(data, fitted, support, learning, test_table or table)
-    result = task.result(summary, train.outcomes, test.outcomes if test else None)
-    judged = test or train
-    rankings = task.rankings(judged.sampled_targets, judged.sampled_scores)
-    wrong = np.concatenate([task.mistakes(side.outcomes) for side in (train, test) if side])
+    summary.split = _split_sentence(rows, table, settings)
+    result, rankings, measures = task.judge(summary, train, test, settings)
+    result.warnings = warnings.find(result, table, data, rows, test, learning, settings)
+    wrong = np.concatenate([task.mistakes(side) for side in (train, test) if side])
     evidence = sampling.choose_evidence(data, wrong, rankings, support, learning)
+    blocks = Blocks.of(measures, len(data.test), rows.clusters) if measures else None
 
-    notes = list(data.notes)
+    notes = rows.notes + task.split_notes(data.train.targets, data.test.targets) + data.notes
     if fitted.stopped_early:
         notes.insert(0, f"Stopped early. {fitted.stopped_early}")
-    return Finished(Predictor.of(fitted, task, data.encoder), result, evidence, notes)
+    return Finished(Predictor.of(fitted, task, data.encoder), result, evidence, blocks, notes)
 
 
 def _train(data: Data, settings: RunSettings, progress: Progress) -> tuple[Fitted, Learning | None]:
@@ -80,20 +72,16 @@ def _train(data: Data, settings: RunSettings, progress: Progress) -> tuple[Fitte
     return trainer.fit(solver, data, Schedule(), settings.time_limit, progress), None
 
 
-def _score(scorer: Scorer, rows: EncodedRows, known: Array | None, progress: Progress) -> _Scored:
-    """In blocks, since the scores of every row and class might not fit in memory."""
-    stride = len(rows) // RANKED_ROWS + 1
-    answers = np.empty_like(rows.targets)
-    sampled = []
-    for start in range(0, len(rows), BLOCK_ROWS):
-        progress(TRAINED)
-        block = slice(start, start + BLOCK_ROWS)
-        scores = scorer.scores(rows.X[block]) if known is None else known[block]
-        if not np.isfinite(scores).all():
-            raise UserError("The model's scores are not finite. Scale the features, or use gentler parameters.")
-        answers[block] = scorer.reduction.answers(scores)
-        sampled.append(scores[-start % stride :: stride].copy())
-    return _Scored(Outcomes(rows.targets, answers), rows.targets[::stride], np.concatenate(sampled))
+def _split_sentence(rows: HoldOut, table: Table, settings: RunSettings) -> str:
+    if settings.test_dataset:
+        return "The test rows are those of a separate file."
+    if not len(rows.test):
+        return "No rows were held out."
+    choice = defaults.Choice(settings.split or "random", settings.split_by)
+    sentence = defaults.describe(choice, table.columns, rows.task.target)
+    if rows.repeats and rows.repeats.are_copies and not rows.repeats.seen.any():
+        sentence += " Copies of a row stay on one side."
+    return sentence
 
 
 def _summary(data: Data, fitted: Fitted, support: Support | None, learning: Learning | None, tested: Table) -> Summary:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from solvers import OnlineSolver, Problem, fitting
 from solvers.fitting import Examples, Schedule
 from webapp.errors import UserError, quoted
@@ -14,6 +16,7 @@ from webapp.schemas.streams import StreamDefinition, StreamSettings
 from webapp.tables import rows
 from webapp.tables.values import spelling
 from webapp.tasks import class_labels
+from webapp.tasks.base import Outcomes
 from webapp.tasks.classification import Classification
 from webapp.tasks.curve import Curve
 from webapp.tasks.summary import OnlineTotals
@@ -27,6 +30,8 @@ class LearnedBatch:
 
     predictor: Predictor
     totals: OnlineTotals
+    batch_mistakes: int
+    """Of the model as it stood before the batch."""
     notes: list[str]
 
 
@@ -85,11 +90,16 @@ def learn(predictor: Predictor, curve: Curve, batch: list[dict[str, Any]]) -> Le
     remarks = Remarks()
     examples = Examples(encoder.encode(block, remarks), targets, task.sample_weight(targets))
     solver = online_solver(predictor.solver, predictor.parameters)
-    first_pass = FirstPass(task, curve)
+    with np.errstate(all="ignore"):  # learning refuses a row that overflows
+        before_batch = predictor.scorer.answers(examples.X)
+    first_pass = FirstPass(task, curve, before_batch)
     schedule = Schedule(passes=1, states=predictor.states, observer=first_pass)
     with checks.declines_as_errors():
         fitted = fitting.fit(solver, predictor.scorer.reduction, examples, schedule=schedule)
-    return LearnedBatch(replace(predictor, scorer=fitted.scorer), first_pass.totals, remarks.sentences())
+    batch_mistakes = int(np.count_nonzero(task.mistakes(Outcomes(targets, before_batch))))
+    return LearnedBatch(
+        replace(predictor, scorer=fitted.scorer), first_pass.totals, batch_mistakes, remarks.sentences()
+    )
 
 
 def unused_columns(predictor: Predictor, batch: list[dict[str, Any]]) -> set[str]:

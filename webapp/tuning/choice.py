@@ -6,7 +6,7 @@ from webapp.errors import UserError, counted
 from webapp.schemas.runs import SearchSettings
 from webapp.tables.columns.column import Column
 from webapp.tuning import grids
-from webapp.tuning.scores import GridPoint
+from webapp.tuning.scores import FoldScores, GridPoint
 
 TIE_DIGITS = 12  # equal means differ beyond this by the order in which their folds were added
 
@@ -38,18 +38,45 @@ def notes(settings: SearchSettings, table: list[GridPoint], columns: Mapping[str
     return found
 
 
+def fold_notes(folds: list[FoldScores]) -> list[str]:
+    """On those that took no part. Refuses a search in which none did."""
+    if all(fold.left_out for fold in folds):
+        raise UserError(
+            f"No fold could be scored. In the first, {folds[0].left_out}. Use fewer folds, or another split.",
+            field="folds",
+        )
+    return [f"Fold {number} was left out, as {fold.left_out}." for number, fold in enumerate(folds, 1) if fold.left_out]
+
+
+def beaten_neighbour(
+    settings: SearchSettings, table: list[GridPoint], winner: GridPoint, name: str
+) -> GridPoint | None:
+    """The point next to the winner, if the winner has the largest or smallest value of a number, and scores better."""
+    line = _line(table, winner, name)
+    if len(line) < 2 or not all(grids.is_number(point.parameters[name]) for point in line):
+        return None
+    if winner not in (line[0], line[-1]) or not grids.solver_at(settings, winner.parameters).applies(name):
+        return None
+    neighbour = line[1] if winner == line[0] else line[-2]
+    return None if _rounded_score(neighbour) == _rounded_score(winner) else neighbour
+
+
+def _line(table: list[GridPoint], winner: GridPoint, name: str) -> list[GridPoint]:
+    """The points that differ from the winner in this parameter alone, and the winner."""
+    return [point for point in table if point.parameters | {name: winner.parameters[name]} == winner.parameters]
+
+
 def _rounded_score(point: GridPoint) -> float | None:
     return None if point.score is None else round(point.score, TIE_DIGITS)
 
 
 def _caution(settings: SearchSettings, table: list[GridPoint], winner: GridPoint, name: str) -> str:
-    chosen = winner.parameters
-    if reason := grids.solver_at(settings, chosen).idle_because(name):
+    if reason := grids.solver_at(settings, winner.parameters).idle_because(name):
         return f"{name} has no effect when {reason}, so it has no best value."
-    line = [point for point in table if point.parameters | {name: chosen[name]} == chosen]
+    line = _line(table, winner, name)
     if len(line) > 1 and len(set(map(_rounded_score, line))) == 1:
         return f"Every {name} that was tried scored the same here, so the first was taken."
-    if len(line) > 2 and grids.is_number(chosen[name]) and winner in (line[0], line[-1]):
+    if len(line) > 2 and beaten_neighbour(settings, table, winner, name):
         end = "largest" if winner == line[-1] else "smallest"
         return f"The best {name} is the {end} that was tried, so a grid that goes further may do better."
     return ""

@@ -10,24 +10,41 @@ from webapp.errors import UserError
 from webapp.features.remarks import Remarks
 from webapp.schemas.runs import SearchSettings
 from webapp.tables.table import Table
-from webapp.tasks.base import LabelledRows, Outcomes, Task
-from webapp.training import splits, trainer
-from webapp.training.data import Data, encode, encode_rows, fit_encoder, hold_out
+from webapp.tasks.base import LabelledRows
+from webapp.training import outcomes, trainer
+from webapp.training.data import Data, HoldOut, encode, encode_rows, fit_encoder, hold_out
 from webapp.training.progress import Progress
-from webapp.training.resolution import task_of
 from webapp.tuning import grids
-from webapp.tuning.scores import FoldScores, Grid, Point, points
+from webapp.tuning.scores import FoldScores, Grid, Point, key, points
 
 ROWS_FOR_DEFAULT_GRID = 2000
 SHARES_OF_TIME = 4  # a batch solver gets one of these from the time that is left, so that a slow point spares the rest
 
 
-def score_fold(table: Table, settings: SearchSettings, number: int, progress: Progress) -> FoldScores:
-    """Folds are cut from the training rows alone, and are numbered from 0."""
-    task = task_of(settings, table.columns)
-    train, _ = hold_out(table, task, settings, [])
-    grid = _default_grid(table, train, settings) if settings.grid is None else settings.grid
-    data = fold_data(table, task, train, settings, number)
+class _Unusable(Exception):
+    """A fold that could not tell one setting from another. The message says why."""
+
+
+def score_fold(
+    table: Table,
+    settings: SearchSettings,
+    number: int,
+    progress: Progress,
+    grid: Grid | None = None,
+    earlier: FoldScores | None = None,
+) -> FoldScores:
+    """Folds are cut from the training rows alone, and are numbered from 0.
+
+    A widened `grid` takes the place of the settings' own, and what the fold scored `earlier` is not fitted again.
+    """
+    rows = hold_out(table, None, settings)
+    if grid is None:
+        grid = _default_grid(table, rows.train, settings) if settings.grid is None else settings.grid
+    try:
+        data = fold_data(table, rows, settings, number)
+    except _Unusable as reason:
+        return FoldScores(grid=grid, left_out=str(reason))
+    known = earlier.by_point() if earlier else {}
     deadline = time.monotonic() + settings.time_limit
     candidates = points(grid)
     effective = [grids.effective(settings, point) for point in candidates]
@@ -52,24 +69,36 @@ def score_fold(table: Table, settings: SearchSettings, number: int, progress: Pr
     fitted = None
     for at, point in enumerate(candidates):
         twin = effective.index(effective[at])
-        if twin < at:
+        if at % chain_length == 0:
+            fitted = None
+        if key(point) in known:
+            found.scores.append(known[key(point)])
+        elif twin < at:
             found.scores.append(found.scores[twin])
-            continue
-        fitted = fit_point(point, warm_start=fitted if at % chain_length else None)
-        if fitted is None or fitted.stopped_early:
-            found.scores.append(None)
         else:
-            outcomes = Outcomes(data.test.targets, fitted.scorer.answers(data.test.X))
-            found.scores.append(task.tuning_score(outcomes, settings))
+            fitted = fit_point(point, warm_start=fitted)
+            found.scores.append(None if fitted is None or fitted.stopped_early else _score(fitted, data, settings))
     return found
 
 
-def fold_data(table: Table, task: Task, train: LabelledRows, settings: SearchSettings, number: int) -> Data:
+def fold_data(table: Table, rows: HoldOut, settings: SearchSettings, number: int) -> Data:
     """One fold, encoded by its own training rows."""
-    held = splits.choose(settings, task).fold(train, number, settings.folds, np.random.default_rng(settings.seed))
-    if not held.any():
-        raise UserError(f"There are too few training rows for {settings.folds} folds. Use fewer.", field="folds")
-    return encode(task, table, train.take(~held), table, train.take(held), settings, [])
+    sides = rows.split.fold(rows.train, number, settings.folds, np.random.default_rng(settings.seed))
+    train = rows.train.take(sides.train)
+    test = rows.train.take(sides.test)
+    if not len(test):
+        raise _Unusable("there were too few rows, or groups of rows, to fill it")
+    if reason := rows.task.unfit_for_tuning(train.targets, test.targets, settings):
+        raise _Unusable(reason)
+    return encode(rows.task, table, train, table, test, settings)
+
+
+def _score(fitted: Fitted, data: Data, settings: SearchSettings) -> float | None:
+    try:
+        found = outcomes.of(fitted.scorer, data.test, lambda share: None)
+    except UserError:
+        return None
+    return data.task.tuning_score(found, settings)
 
 
 def _default_grid(table: Table, train: LabelledRows, settings: SearchSettings) -> Grid:

@@ -17,13 +17,19 @@ class FoldScores(BaseModel):
     grid: Grid
     scores: list[float | None] = []
     """For each of the grid's `points` in turn; None where the solver declined, failed or ran out of time."""
+    left_out: str = ""
+    """Why it scores no point, as where its rows are all of one class."""
+
+    def by_point(self) -> dict[str, float | None]:
+        """Its scores, under each point's `key`."""
+        return dict(zip(map(key, points(self.grid)), self.scores, strict=False))
 
 
 class GridPoint(BaseModel):
     """One setting, over the folds that have reached it. It has no score if it failed in any."""
 
     parameters: Point
-    score: float | None = Field(description="Mean accuracy over the folds; balanced, under balanced class weights.")
+    score: float | None = Field(description="The search's metric, as a mean over the folds.")
     spread: float | None
     folds: int
 
@@ -35,11 +41,18 @@ def points(grid: Grid) -> list[Point]:
     return [dict(zip(names, reversed(values), strict=True)) for values in first_varies_fastest]
 
 
+def key(point: Point) -> str:
+    """The same for a point in any grid."""
+    return repr(sorted(point.items()))
+
+
 def summarise(grid: Grid, folds: list[FoldScores]) -> list[GridPoint]:
     """Each point's mean and spread."""
     table = []
-    for at, point in enumerate(points(grid)):
-        reached = [fold.scores[at] for fold in folds if at < len(fold.scores)]
+    by_fold = [fold.by_point() for fold in folds]
+    for point in points(grid):
+        own = key(point)
+        reached = [scores[own] for scores in by_fold if own in scores]
         known = [score for score in reached if score is not None]
         if known and len(known) == len(reached):
             mean = float(np.mean(known))

@@ -32,7 +32,12 @@ function showWhatApplies() {
     label.hidden = !conditions.every(([name, values]) => values.includes(elements[`parameters.${name}`].value));
   }
   const target = document.querySelector("select[name=target]")?.value;
-  for (const box of document.querySelectorAll("input[name=features]")) box.disabled = box.value === target;
+  const split = document.querySelector("input[name=split]:checked")?.value;
+  const splitBy = document.querySelector(`select[name="split_by.${split}"]`)?.value;
+  for (const box of document.querySelectorAll("input[name=features]")) {
+    box.disabled = [target, splitBy].includes(box.value);
+    if (box.disabled) box.parentElement.querySelector(".role").textContent = box.value === target ? "to predict" : "splits the rows";
+  }
 }
 
 document.addEventListener("change", (event) => {
@@ -54,5 +59,10 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (new URL(detail.xhr.responseURL).pathname !== "/sign-in/") return;
   detail.shouldSwap = false;
   location.reload();
+});
+// Back puts the fields as they were, but not the sentence that went with them.
+addEventListener("pageshow", () => {
+  const restored = document.querySelector("#split input:checked:not([checked]), #training option:checked:not([selected], :first-child)");
+  if (restored) setTimeout(() => document.getElementById("split").dispatchEvent(new Event("change", { bubbles: true })));
 });
 showWhatApplies();

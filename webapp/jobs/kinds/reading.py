@@ -34,6 +34,7 @@ def read_dataset(dataset: Dataset, attempt: Attempt) -> Done:
             width=len(columns),
             target=found.target,
             columns=columns,
+            surveyed=True,
             assumed=found.assumed.model_dump(mode="json"),
             preview=found.preview,
         )

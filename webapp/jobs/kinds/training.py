@@ -17,7 +17,7 @@ def train_run(run: Run, attempt: Attempt) -> Done:
     caveats = []
     if settings.test_dataset:
         attempt.workspace.allow(READING_SECONDS)
-        known = {name: table.columns[name].plan() for name in [*(settings.features or []), settings.target or ""]}
+        known = {name: table.columns[name].plan() for name in _test_columns(run, settings)}
         test_table, reading = attempt.read_like(run.test_dataset, known)
         caveats = reading.caveats
     attempt.allow_training(settings.time_limit, max(table, test_table or table, key=lambda each: each.rows))
@@ -30,8 +30,17 @@ def train_run(run: Run, attempt: Attempt) -> Done:
         Run.objects.filter(pk=run.pk).update(
             parameters=finished.predictor.parameters,
             result=finished.result.model_dump(mode="json", exclude_unset=True),
-            accuracy=finished.result.headline,
+            blocks=finished.blocks and finished.blocks.model_dump(),
             figures=figures,
+            **finished.result.sort_keys(),
         )
 
     return Done(save, finished.notes + caveats)
+
+
+def _test_columns(run: Run, settings: RunSettings) -> list[str]:
+    """With the one that groups the rows, if the test file has it, for the interval's sake."""
+    names = [*(settings.features or []), settings.target or ""]
+    if settings.split == "group" and run.test_dataset and settings.split_by in run.test_dataset.by_name:
+        names.append(settings.split_by or "")
+    return names

@@ -1,12 +1,28 @@
 """What is known of a column, and how columns are named."""
 
+from typing import Literal
+
 import pyarrow as pa
 import pyarrow.compute as pc
+from pydantic import BaseModel
 
 from webapp.tables.columns.plans import Plan
 from webapp.tables.options import ColumnType
 from webapp.tables.values import spelling
 from webapp.tables.values.notation import Notation
+
+TimeOrder = Literal["rising", "falling"]
+
+
+class Grouping(BaseModel):
+    """How an identifier that repeats puts rows in groups."""
+
+    groups: int
+    """How many there are; in a long table, among its first rows."""
+    by_stem: bool = False
+    """Whether `S01_1` and `S01_2` are of one group."""
+    constant: list[str] = []
+    """In a log, the columns that have one value in each group."""
 
 
 class Column(Notation):
@@ -30,6 +46,11 @@ class Column(Notation):
     """A value that was read as it stands, but may be meant as a mark of a missing one."""
     fold_case: bool | None = None
     date_format: str | None = None
+    grouping: Grouping | None = None
+    is_time: bool = False
+    """Whether its values are times that can be put in order."""
+    time_order: TimeOrder | None = None
+    """Which way the file runs, if it is a log in the order of this column."""
 
     @property
     def values(self) -> list[str]:

@@ -1,0 +1,15 @@
+"""Finds what ties a table's rows to one another: an identifier that repeats, or an order in time."""
+
+from webapp.tables.structure import groups, times
+from webapp.tables.table import Table
+
+
+def survey(table: Table) -> None:
+    """Mark the table's columns that are groups or times. Only likely columns are read, and only in part."""
+    for column in table.columns.values():
+        times.survey(table, column)
+    is_log = any(column.time_order for column in table.columns.values())
+    for column in table.columns.values():
+        column.grouping = groups.grouping_of(table, column)
+        if column.grouping and is_log:
+            column.grouping.constant = groups.constant_columns(table, column)

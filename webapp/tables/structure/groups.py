@@ -1,0 +1,140 @@
+"""Tells an identifier that repeats from an ordinary category, and numbers the rows of each group."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from webapp.tables.columns.column import Column, Grouping
+from webapp.tables.structure import names
+from webapp.tables.table import Table
+
+SURVEYED_ROWS = 200_000
+FIRST_LOOK_ROWS = 2000
+FEWEST_GROUPS = 5
+MANY_GROUPS = 20  # fewer values are a category, unless the name says otherwise
+# The share of rows that must have a value in common with another.
+REPEATS_IF_NAMED = 0.05
+REPEATS_OF_A_STEM = 0.25
+REPEATS_OF_A_CODE = 0.5
+ROWS_FOR_EACH_ENDING = 4  # the 1 of S01_1 recurs, where the end of a random code does not
+LEAST_LIKENESS = 0.7
+COMPARED_COLUMNS = 20
+MOSTLY = 0.95
+
+STEM_AND_ENDING = r"^(?P<stem>.+)[_./#:-](?P<ending>[A-Za-z]{0,10}\d{1,6}|[A-Za-z])(?:\.[A-Za-z]\w{1,3})?$"
+SERIAL = re.compile(r"([A-Za-z]{1,10})[_-]?\d{2,}")
+HEXADECIMAL = re.compile(r"[0-9a-fA-F-]{12,}")
+
+
+def grouping_of(table: Table, column: Column) -> Grouping | None:
+    """How the column puts rows in groups, if it does."""
+    name = names.words(column.name)
+    if column.type == "date" or column.is_time or names.KIND.fullmatch(name):
+        return None
+    if column.distinct is not None and column.distinct < FEWEST_GROUPS:
+        return None
+    individual = bool(names.INDIVIDUAL.fullmatch(name))
+    named = individual or bool(names.IDENTIFIER.fullmatch(name))
+    if column.type == "number" and not (named and column.whole):
+        return None
+    if column.missing > table.rows / 2:
+        return None
+    if column.type != "number" and (named or column.left_out) and (stems := _stems(table, column)):
+        return Grouping(groups=stems, by_stem=True)
+    if column.distinct == table.rows - column.missing:
+        return None
+    values = table.head(column.name, SURVEYED_ROWS).drop_null()
+    sizes = _sizes(values)
+    repeated = _repeated(sizes)
+    if len(sizes) < MANY_GROUPS:
+        found = individual and len(sizes) >= FEWEST_GROUPS and _are_numbered(values)
+    elif named:
+        found = True
+    elif _are_codes(values):
+        found = repeated >= REPEATS_OF_A_CODE
+    else:
+        found = repeated >= MOSTLY and _rows_are_alike(table, column)
+    return Grouping(groups=len(sizes)) if found and repeated >= REPEATS_IF_NAMED else None
+
+
+def keys(values: pa.Array, column: Column) -> pa.Array:
+    """What rows of one group have in common."""
+    if not (column.grouping and column.grouping.by_stem):
+        return values
+    return pc.coalesce(pc.struct_field(pc.extract_regex(values, STEM_AND_ENDING), "stem"), values)
+
+
+def numbered(values: pa.Array) -> np.ndarray:
+    """Equal values get the same number, from 0 with none skipped. Each missing one gets its own."""
+    coded = values.dictionary_encode()
+    found = np.array(coded.indices.fill_null(0))
+    if values.null_count:
+        found[np.array(values.is_null())] = len(coded.dictionary) + np.arange(values.null_count)
+    return found
+
+
+def constant_columns(table: Table, column: Column) -> list[str]:
+    """The columns of a few values that hardly ever change within a group, as a patient's diagnosis does not."""
+    row, next_row = _pairs_within_groups(table, column)
+    found = []
+    for other in table.columns.values():
+        if len(other.counts or {}) > 1 and other is not column:
+            values = numbered(table.head(other.name, SURVEYED_ROWS))
+            by_chance = 1 - np.sum((np.bincount(values) / len(values)) ** 2)
+            if np.mean(values[row] != values[next_row]) <= (1 - MOSTLY) * by_chance:
+                found.append(other.name)
+    return found
+
+
+def _pairs_within_groups(table: Table, column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Each row that has a later one in its group, and that later one."""
+    groups = numbered(keys(table.head(column.name, SURVEYED_ROWS), column))
+    order = np.argsort(groups, kind="stable")
+    same_group = np.diff(groups[order]) == 0
+    return order[:-1][same_group], order[1:][same_group]
+
+
+def _sizes(values: pa.Array) -> np.ndarray:
+    return np.array(pc.value_counts(values).field("counts"))
+
+
+def _repeated(sizes: np.ndarray) -> float:
+    return float(sizes[sizes > 1].sum() / max(1, sizes.sum()))
+
+
+def _stems(table: Table, column: Column) -> int:
+    """How many there are, if the values are a stem that repeats and a counter; otherwise 0."""
+    first = pc.extract_regex(table.head(column.name, FIRST_LOOK_ROWS).drop_null(), STEM_AND_ENDING)
+    if not len(first) or first.null_count > (1 - MOSTLY) * len(first):
+        return 0
+    parts = pc.extract_regex(pc.unique(table.head(column.name, SURVEYED_ROWS)), STEM_AND_ENDING).drop_null()
+    sizes = _sizes(pc.struct_field(parts, "stem"))
+    endings = len(pc.unique(pc.struct_field(parts, "ending")))
+    counts_up = endings * ROWS_FOR_EACH_ENDING <= len(parts)
+    return len(sizes) if counts_up and len(sizes) >= FEWEST_GROUPS and _repeated(sizes) >= REPEATS_OF_A_STEM else 0
+
+
+def _are_numbered(values: pa.Array) -> bool:
+    """Subjects 1 to 9 are people, where the subjects "maths" and "art" are categories."""
+    return not pa.types.is_string(values.type) or not pc.match_substring_regex(values, r"\d").false_count
+
+
+def _are_codes(values: pa.Array) -> bool:
+    """Serial numbers after one prefix, or hashes."""
+    distinct = pc.unique(values[:FIRST_LOOK_ROWS]).to_pylist()
+    prefixes = {match and match[1] for match in map(SERIAL.fullmatch, distinct)}
+    return (len(prefixes) == 1 and None not in prefixes) or all(map(HEXADECIMAL.fullmatch, distinct))
+
+
+def _rows_are_alike(table: Table, column: Column) -> bool:
+    """Whether its value accounts for most of the variance of most measurements (their intraclass correlation)."""
+    measurements = [each for each in table.columns.values() if each.type == "number" and not each.left_out]
+    row, next_row = _pairs_within_groups(table, column)
+    likeness = []
+    for each in measurements[:COMPARED_COLUMNS]:
+        ranks = np.array(pc.rank(table.head(each.name, SURVEYED_ROWS), tiebreaker="min"), float)
+        within = np.mean((ranks[row] - ranks[next_row]) ** 2) / 2
+        likeness.append(1 - within / max(ranks.var(), 1))
+    return len(likeness) > 2 and float(np.median(likeness)) >= LEAST_LIKENESS

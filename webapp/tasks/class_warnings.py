@@ -1,0 +1,90 @@
+"""The warnings that can be read off a classifier's scores."""
+
+from solvers import Declined, Problem
+from webapp.errors import counted, listed, quoted
+from webapp.schemas.runs import RunSettings, build_solver
+from webapp.tasks import class_metrics, measures
+from webapp.tasks.class_scores import Result
+from webapp.tasks.summary import Fix, ResultWarning
+
+# Skill is the share of the way from a guess's score to a perfect one.
+NO_SKILL = 0.05
+CLEAR_SKILL = 0.5  # too much to call guessing, even on so few rows that the interval reaches the baseline
+RARE = 9  # the largest class has at least this many times its rows
+TESTABLE_ROWS = 25  # a smaller class may well get no test row, and a note says so
+CLASSES_NAMED = 3
+AT_RANDOM = Fix.train("Split at random instead", split="random", split_by=None, shuffle=True)
+
+
+def of_result(result: Result, settings: RunSettings) -> list[ResultWarning]:
+    """The gravest first."""
+    found = (_class_on_one_side(result, settings), _guessing(result), _rare_class_missed(result, settings))
+    return [warning for warning in found if warning]
+
+
+def _class_on_one_side(result: Result, settings: RunSettings) -> ResultWarning | None:
+    if result.test is None or settings.test_dataset or settings.split == "random":
+        return None
+    sides = list(zip(result.train.per_class, result.test.per_class, strict=True))
+    unlearned = [trained.label for trained, _ in sides if not trained.rows]
+    untested = [trained.label for trained, tested in sides if trained.rows >= TESTABLE_ROWS and not tested.rows]
+    sentences = []
+    if unlearned:
+        sentences.append(f"Every row of {listed(unlearned)} is among the test rows, so the model has not learned it.")
+    if untested:
+        sentences.append(f"No row of {listed(untested)} is among the test rows, so the score says nothing of it.")
+    if not sentences:
+        return None
+    fix = AT_RANDOM if settings.split == "time" else None  # to part a group would flatter the score
+    advice = "If the file is only sorted by class, split it at random." if fix else "It needs rows from more groups."
+    message = " ".join([*sentences, advice])
+    return ResultWarning(code="class_on_one_side", title="A class is on one side only", message=message, fix=fix)
+
+
+def _guessing(result: Result) -> ResultWarning | None:
+    headline = result.headline
+    if headline.baseline == 1:
+        return None
+    skill = (headline.value - headline.baseline) / (1 - headline.baseline)
+    if skill >= CLEAR_SKILL or (skill >= NO_SKILL and headline.interval[0] > headline.baseline):
+        return None
+    value, baseline = (class_metrics.written(headline.metric, each) for each in (headline.value, headline.baseline))
+    rows = counted((result.test or result.train).rows, "row")
+    cause = f"On {rows}, that gap may be luck. " if skill >= NO_SKILL else ""
+    return ResultWarning(
+        code="no_better_than_guessing",
+        title="Not clearly better than guessing" if cause else "No better than guessing",
+        message=(
+            f"Its {class_metrics.METRICS[headline.metric].title} is {value}, and a guess that ignores every column "
+            f"scores {baseline}. {cause}The columns may say little about the target, or another solver may find more."
+        ),
+        fix=Fix.try_all(),
+    )
+
+
+def _rare_class_missed(result: Result, settings: RunSettings) -> ResultWarning | None:
+    """Only where the rows are enough to be sure that less than half of the class is found."""
+    largest = max(each.rows for each in result.train.per_class)
+    missed = []
+    for trained, tested in zip(result.train.per_class, (result.test or result.train).per_class, strict=True):
+        is_rare = 0 < trained.rows * RARE <= largest
+        if is_rare and tested.recall is not None and measures.wilson(tested.recall, tested.rows)[1] < 0.5:
+            found = round(tested.recall * tested.rows)
+            missed.append(f"{found:,} of the {tested.rows:,} rows of {quoted(tested.label)}")
+    if not missed:
+        return None
+    more = ", and misses most of other rare classes too" if len(missed) > CLASSES_NAMED else ""
+    advice, fix = _weighting(settings)
+    message = f"The model finds {' and '.join(missed[:CLASSES_NAMED])}{more}. {advice}"
+    return ResultWarning(code="rare_class_missed", title="A rare class is mostly missed", message=message, fix=fix)
+
+
+def _weighting(settings: RunSettings) -> tuple[str, Fix]:
+    if settings.class_weight != "none":
+        return "Class weights did not cure that.", Fix.try_all()
+    cause = "Missing a rare class costs little in training, unless the classes are weighted equally."
+    try:
+        build_solver(settings.solver, settings.parameters).check(Problem(rows=1, features=1, weighted=True))
+    except Declined:
+        return cause, Fix.try_all("Try the solvers that take weights", class_weight="balanced")
+    return cause, Fix.train("Weight the classes equally", class_weight="balanced")

@@ -1,0 +1,44 @@
+"""Notices test rows that the model was trained on."""
+
+import math
+
+import numpy as np
+
+from solvers.matrix import Array
+from webapp.errors import counted
+from webapp.schemas.runs import RunSettings
+from webapp.tasks.summary import Fix, ResultWarning
+from webapp.training.splits.copies import Repeats
+
+HARMLESS_SHARE = 0.05
+FEWEST_ROWS = 3
+FEWEST_TO_SCORE = 20
+
+
+def find(repeats: Repeats, mistakes: Array, settings: RunSettings) -> ResultWarning | None:
+    """`mistakes` marks the test rows that the model got wrong."""
+    rows = len(repeats.seen)
+    seen = int(np.count_nonzero(repeats.seen))
+    expected = repeats.expected
+    noise = 3 * math.sqrt(rows * expected * (1 - expected))
+    room = rows * (1 - expected) * max(HARMLESS_SHARE, expected / 2)
+    if seen < FEWEST_ROWS or seen <= rows * expected + max(noise, room):
+        return None
+    message = (
+        f"{seen:,} of the {counted(rows, 'test row')} repeat a training row in every feature, "
+        "so the score rewards memory and will not hold on new rows."
+    )
+    if rows - seen >= FEWEST_TO_SCORE:
+        message += f" Of the other {rows - seen:,}, the model gets {1 - mistakes[~repeats.seen].mean():.1%} right."
+    return ResultWarning(
+        code="test_overlap", title="Test rows repeat training rows", message=message, fix=_fix(settings)
+    )
+
+
+def _fix(settings: RunSettings) -> Fix:
+    if settings.test_dataset:
+        share = RunSettings.defaults()["test_fraction"]
+        return Fix.train("Test on held-out rows instead", test_dataset=None, test_fraction=share)
+    if settings.split != "time" and not settings.group_copies:
+        return Fix.train("Keep copies on one side", group_copies=True)
+    return Fix.train("Split at random, with copies on one side", split="random", split_by=None, group_copies=True)
