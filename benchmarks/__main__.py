@@ -2,7 +2,7 @@ import argparse
 import warnings
 from pathlib import Path
 
-from benchmarks import defaults, kernel_svm, linear, online, scale, service
+from benchmarks import checks, defaults, kernel_svm, linear, online, scale, service
 from benchmarks.cases import Source
 
 SUITES = {
@@ -12,6 +12,7 @@ SUITES = {
     "online": online.one_pass,
     "service": service.all_doors,
     "scale": scale.at_size,
+    "checks": checks.added_time,
     "defaults": defaults.compare,
 }
 

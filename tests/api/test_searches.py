@@ -131,7 +131,7 @@ def test_a_grid_widens_only_within_a_parameter_s_bounds():
     assert widening.wider(settings, grid, table_of(grid, [0.1, 0.2, 0.3]), stored.columns) is None
     assert widening.wider(settings, grid, table_of(grid, [0.3, 0.3, 0.1]), stored.columns) is None
     assert widening.wider(settings, grid, table_of(grid, [0.3, 0.2, 0.1]), stored.columns)["eta"] == [
-        0.5143,
+        0.51,
         0.6,
         0.7,
         0.9,

@@ -43,8 +43,8 @@ def accuracy(curve: Curve, band: Band | None = None, checkpoints: Sequence[Check
         x = _listed(lines.rows[batched])
         data.append(style.line("Before each batch", x, _listed(lines.before_batch[batched]), style.ACCENT, width=2.5))
         caption = (
-            "Before each batch is what you would have got by predicting the batch first. "
-            "Row by row, and recently, the model also knows the labels of the batch's earlier rows."
+            "“Before each batch” is what predicting each batch first would have got. "
+            "For “Row by row” and “Recent”, the model also knew the labels of the batch's earlier rows."
         )
     else:
         data.append(style.line("Cumulative", rows, _listed(lines.cumulative), style.ACCENT, width=2.5))

@@ -102,10 +102,9 @@ def _learn(stream: Stream, batch: Batch, delimiter: str) -> list[str]:
     else:
         predictor, notes = _begin(stream, batch, delimiter)
         explained.update(batch[0])
-    curve = Curve.model_validate(stream.curve)
-    learned = training.learn(predictor, curve, batch)
+    learned = training.learn(predictor, Curve.model_validate(stream.curve), batch)
     _store(stream, learned.predictor)
-    stream.curve = curve.model_dump()
+    stream.curve = learned.curve.model_dump()
     stream.batches += 1
     stream.rows += learned.totals.rows
     stream.mistakes += learned.totals.mistakes

@@ -41,7 +41,7 @@ def average_precision(outcomes: Outcomes) -> Measure | None:
     """The mean precision at each row of a class, down the ranking."""
     found = _mean_over_classes(Ranked.average_precision_in_full, outcomes)
     if found and outcomes.scores is not None and outcomes.scores.ndim == 1:  # it rests on the positive rows alone
-        return found._replace(worth=min(found.worth, np.count_nonzero(outcomes.targets)))
+        return found._replace(worth=min(found.worth, int(np.count_nonzero(outcomes.targets))))
     return found
 
 

@@ -17,8 +17,8 @@ AT_RANDOM = Fix.train("Split at random instead", split="random", split_by=None, 
 
 
 def of_result(result: Result, settings: RunSettings) -> list[ResultWarning]:
-    """The gravest first."""
-    found = (_class_on_one_side(result, settings), _guessing(result), _rare_class_missed(result, settings))
+    """A cause comes before what it may explain."""
+    found = (_class_on_one_side(result, settings), _rare_class_missed(result, settings), _guessing(result))
     return [warning for warning in found if warning]
 
 
@@ -50,13 +50,15 @@ def _guessing(result: Result) -> ResultWarning | None:
         return None
     value, baseline = (class_metrics.written(headline.metric, each) for each in (headline.value, headline.baseline))
     rows = counted((result.test or result.train).rows, "row")
+    side = "test" if result.test else "training"
+    title = class_metrics.METRICS[headline.metric].title
     cause = f"On {rows}, that gap may be luck. " if skill >= NO_SKILL else ""
     return ResultWarning(
         code="no_better_than_guessing",
         title="Not clearly better than guessing" if cause else "No better than guessing",
         message=(
-            f"Its {class_metrics.METRICS[headline.metric].title} is {value}, and a guess that ignores every column "
-            f"scores {baseline}. {cause}The columns may say little about the target, or another solver may find more."
+            f"Its {side} {title} is {value}, and a guess that ignores every column scores {baseline}. "
+            f"{cause}The columns may say little about the target, or another solver may find more."
         ),
         fix=Fix.try_all(),
     )

@@ -11,6 +11,7 @@ from solvers.matrix import Array
 
 MOST_CLASSES = 10
 CURVE_POINTS = 150
+DIGITS = 14  # so that a perfect ranking scores exactly 1
 
 
 class Ranking(BaseModel, validate_by_name=True, serialize_by_alias=True):
@@ -42,8 +43,8 @@ class Ranked:
         self._recall = np.append(0, self._found / self._positives)
         self._false_alarms = np.append(0, (self._rows - self._found) / self._negatives)
         self._precision = self._found / self._rows
-        self.area = float(np.trapezoid(self._recall, self._false_alarms))
-        self.average_precision = float(np.diff(self._recall) @ self._precision)
+        self.area = round(float(np.trapezoid(self._recall, self._false_alarms)), DIGITS)
+        self.average_precision = round(float(np.diff(self._recall) @ self._precision), DIGITS)
 
     def area_in_full(self) -> tuple[float, Array]:
         """With each row's influence on it, from the share of the other side that the row beats (DeLong et al. 1988)."""

@@ -17,7 +17,7 @@ from webapp.tasks.base import LabelledRows, Task
 from webapp.training import splits
 from webapp.training.resolution import task_of
 from webapp.training.splits import copies
-from webapp.training.splits.copies import Repeats
+from webapp.training.splits.copies import Copies
 
 LARGEST_IN_MEMORY = 200 * limits.MB
 NOT_WANTED = -1
@@ -55,9 +55,11 @@ class HoldOut:
     """In the order of learning."""
     test: LabelledRows
     """In their file's order."""
+    held: Array
+    """Marks the test rows among the training file's labelled ones."""
     clusters: Array | None
     """Of the test rows, as `Outcomes` has them."""
-    repeats: Repeats | None
+    copies: Copies | None
     notes: list[str]
 
 
@@ -86,7 +88,7 @@ def hold_out(table: Table, test_table: Table | None, settings: RunSettings) -> H
     else:
         test = rows.take(held)
         clusters = split.clusters(test)
-    return HoldOut(task, split, rows.take(kept), test, clusters, equal.across(held) if equal else None, notes)
+    return HoldOut(task, split, rows.take(kept), test, held, clusters, equal, notes)
 
 
 def encode(

@@ -20,6 +20,7 @@ from webapp.training.evidence import Band, Checkpoint, Epoch
 from webapp.training.progress import Progress, between
 
 CHECKPOINTS = 24
+WAITING_ROWS = 50_000  # adding a few rows to a curve costs nearly as much as adding many
 WATCHED_VALUES = 500_000
 NARROWEST_WINDOW = 10
 WIDEST_WINDOW = 200
@@ -30,16 +31,33 @@ class FirstPass(Observer):
 
     def __init__(self, task: Task, curve: Curve, before_batch: Array | None = None) -> None:
         self.task = task
-        self.curve = curve
-        self.before_batch = before_batch
         self.totals = OnlineTotals(rows=0, mistakes=0, updates=0)
+        self._curve = curve
+        self._before_batch = before_batch
+        self._waiting: list[tuple[Array, Array]] = []
+        self._added = 0
+
+    @property
+    def curve(self) -> Curve:
+        """With every row so far."""
+        self._add_waiting()
+        return self._curve
 
     def scored(self, targets: Array, answers: Array, updates: int) -> None:
-        these = slice(self.totals.rows, self.totals.rows + len(targets))
-        self.curve.add(targets, answers, None if self.before_batch is None else self.before_batch[these])
         self.totals.rows += len(targets)
         self.totals.mistakes += int(np.count_nonzero(self.task.mistakes(Outcomes(targets, answers))))
         self.totals.updates += updates
+        self._waiting.append((targets, answers))
+        if self.totals.rows - self._added >= WAITING_ROWS:
+            self._add_waiting()
+
+    def _add_waiting(self) -> None:
+        if self._waiting:
+            targets, answers = map(np.concatenate, zip(*self._waiting, strict=True))
+            these = slice(self._added, self.totals.rows)
+            self._curve.add(targets, answers, None if self._before_batch is None else self._before_batch[these])
+            self._waiting = []
+            self._added = self.totals.rows
 
 
 class Recorder(FirstPass):

@@ -79,7 +79,7 @@ def _split_sentence(rows: HoldOut, table: Table, settings: RunSettings) -> str:
         return "No rows were held out."
     choice = defaults.Choice(settings.split or "random", settings.split_by)
     sentence = defaults.describe(choice, table.columns, rows.task.target)
-    if rows.repeats and rows.repeats.are_copies and not rows.repeats.seen.any():
+    if choice.kind == "random" and settings.group_copies and rows.copies and not rows.copies.natural:
         sentence += " Copies of a row stay on one side."
     return sentence
 

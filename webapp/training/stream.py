@@ -26,9 +26,10 @@ from webapp.training.online import FirstPass
 
 @dataclass(frozen=True)
 class LearnedBatch:
-    """The model after a batch, and that batch's totals."""
+    """The model and the curve after a batch, and that batch's totals."""
 
     predictor: Predictor
+    curve: Curve
     totals: OnlineTotals
     batch_mistakes: int
     """Of the model as it stood before the batch."""
@@ -97,9 +98,8 @@ def learn(predictor: Predictor, curve: Curve, batch: list[dict[str, Any]]) -> Le
     with checks.declines_as_errors():
         fitted = fitting.fit(solver, predictor.scorer.reduction, examples, schedule=schedule)
     batch_mistakes = int(np.count_nonzero(task.mistakes(Outcomes(targets, before_batch))))
-    return LearnedBatch(
-        replace(predictor, scorer=fitted.scorer), first_pass.totals, batch_mistakes, remarks.sentences()
-    )
+    learned = replace(predictor, scorer=fitted.scorer)
+    return LearnedBatch(learned, first_pass.curve, first_pass.totals, batch_mistakes, remarks.sentences())
 
 
 def unused_columns(predictor: Predictor, batch: list[dict[str, Any]]) -> set[str]:

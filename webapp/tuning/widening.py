@@ -37,7 +37,9 @@ def _beyond(edge: float, inner: float) -> list[float]:
         values = [edge * (edge / inner) ** step for step in steps]
     else:
         values = [edge + (edge - inner) * step for step in steps]
-    return [round(value) if isinstance(edge, int) else float(f"{value:.4g}") for value in values]
+    if isinstance(edge, int):
+        return [round(value) for value in values]
+    return [float(f"{value:.2g}" if abs(value) < 1 else f"{value:.4g}") for value in values]
 
 
 def _is_allowed(settings: SearchSettings, point: Point, columns: Mapping[str, Column]) -> bool:

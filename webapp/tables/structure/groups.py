@@ -11,6 +11,7 @@ from webapp.tables.structure import names
 from webapp.tables.table import Table
 
 SURVEYED_ROWS = 200_000
+COMPARED_ROWS = 10_000
 FIRST_LOOK_ROWS = 2000
 FEWEST_GROUPS = 5
 MANY_GROUPS = 20  # fewer values are a category, unless the name says otherwise
@@ -20,6 +21,7 @@ REPEATS_OF_A_STEM = 0.25
 REPEATS_OF_A_CODE = 0.5
 ROWS_FOR_EACH_ENDING = 4  # the 1 of S01_1 recurs, where the end of a random code does not
 LEAST_LIKENESS = 0.7
+FEWEST_COMPARED_COLUMNS = 3
 COMPARED_COLUMNS = 20
 MOSTLY = 0.95
 
@@ -80,8 +82,8 @@ def constant_columns(table: Table, column: Column) -> list[str]:
     row, next_row = _pairs_within_groups(table, column)
     found = []
     for other in table.columns.values():
-        if len(other.counts or {}) > 1 and other is not column:
-            values = numbered(table.head(other.name, SURVEYED_ROWS))
+        if len(row) and len(other.counts or {}) > 1 and other is not column:
+            values = numbered(table.head(other.name, COMPARED_ROWS))
             by_chance = 1 - np.sum((np.bincount(values) / len(values)) ** 2)
             if np.mean(values[row] != values[next_row]) <= (1 - MOSTLY) * by_chance:
                 found.append(other.name)
@@ -89,8 +91,8 @@ def constant_columns(table: Table, column: Column) -> list[str]:
 
 
 def _pairs_within_groups(table: Table, column: Column) -> tuple[np.ndarray, np.ndarray]:
-    """Each row that has a later one in its group, and that later one."""
-    groups = numbered(keys(table.head(column.name, SURVEYED_ROWS), column))
+    """Among the first rows, each that has a later one in its group, and that later one."""
+    groups = numbered(keys(table.head(column.name, COMPARED_ROWS), column))
     order = np.argsort(groups, kind="stable")
     same_group = np.diff(groups[order]) == 0
     return order[:-1][same_group], order[1:][same_group]
@@ -132,9 +134,11 @@ def _rows_are_alike(table: Table, column: Column) -> bool:
     """Whether its value accounts for most of the variance of most measurements (their intraclass correlation)."""
     measurements = [each for each in table.columns.values() if each.type == "number" and not each.left_out]
     row, next_row = _pairs_within_groups(table, column)
+    if not len(row) or len(measurements) < FEWEST_COMPARED_COLUMNS:
+        return False
     likeness = []
     for each in measurements[:COMPARED_COLUMNS]:
-        ranks = np.array(pc.rank(table.head(each.name, SURVEYED_ROWS), tiebreaker="min"), float)
+        ranks = np.array(pc.rank(table.head(each.name, COMPARED_ROWS), tiebreaker="min"), float)
         within = np.mean((ranks[row] - ranks[next_row]) ** 2) / 2
         likeness.append(1 - within / max(ranks.var(), 1))
-    return len(likeness) > 2 and float(np.median(likeness)) >= LEAST_LIKENESS
+    return float(np.median(likeness)) >= LEAST_LIKENESS

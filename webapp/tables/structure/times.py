@@ -54,8 +54,10 @@ def of_rows(table: Table, column: Column) -> np.ndarray:
 def _may_hold_times(table: Table, column: Column) -> bool:
     if column.type == "date":
         return True
+    if column.distinct is not None and column.distinct < FEWEST_TIMES:
+        return False
     if column.type != "number":
-        first = table.head(column.name, FIRST_LOOK_ROWS)
+        first = pa.array(list(column.counts)) if column.counts else table.head(column.name, FIRST_LOOK_ROWS)
         return _are_months(first) or dates.are_dates(first)
     are_days = column.whole and FIRST_DAY <= (column.minimum or 0) <= (column.maximum or 0) <= LAST_DAY
     if are_days:

@@ -27,7 +27,7 @@ def choose(settings: RunSettings, task: Task, table: Table, rows: LabelledRows, 
     found = _groups(table, table, settings)
     if copies and not copies.natural and settings.group_copies:
         same = np.zeros(table.rows, np.int32)
-        same[rows.positions] = copies.numbers()
+        same[rows.positions] = copies.numbers
         found = same if found is None else _joined(found, same, rows.positions)
     return RandomSplit(task) if found is None else GroupSplit(task, found)
 

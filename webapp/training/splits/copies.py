@@ -2,11 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from solvers.matrix import Array
 from webapp.tables.structure import groups
@@ -14,75 +12,63 @@ from webapp.tables.table import Table
 from webapp.tables.values import numbers
 from webapp.tasks.base import LabelledRows
 
-SAMPLED_ROWS = 4000
+SAMPLED_ROWS = 2000
+LOOKS = (4, 8, 16, 64, 256)  # after so many columns
+QUICK_LOOK_ROWS = 20_000
 UNDERESTIMATE = 10  # columns go together, so chance makes many more repeats than independent halves would
 CROWDED = 0.3  # a table with every combination of its values has at least 1/3
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Repeats(NamedTuple):
-    """How a run's test rows repeat its training rows."""
-
-    seen: Array
-    """Marks the test rows that equal a training row."""
-    expected: float
-    """The share of new rows that would do so by chance."""
-    are_copies: bool
-    """Whether the training file itself has rows that repeat more than chance explains."""
-
-
 @dataclass(frozen=True)
 class Copies:
-    """Rows are equal where their keys are. A key is a 64-bit hash of the row's features."""
+    """Equal rows have the same number. Those of the training file run from 0, with none skipped."""
 
-    keys: Array
+    numbers: Array
     """Of the training file's labelled rows."""
-    test_keys: Array
+    test_numbers: Array
     """Of a test file's."""
     repeated: float
     """The share of the training file's rows that equal another of them."""
     natural: bool
     """Whether chance explains that, so that new rows will repeat these too."""
 
-    def numbers(self) -> Array:
-        """From 0, the same for equal rows."""
-        return groups.numbered(pa.array(self.keys))
-
-    def across(self, held: Array) -> Repeats:
-        """With these rows of the training file held out."""
-        tested = pa.array(np.append(self.keys[held], self.test_keys))
-        known = pa.array(self.keys[~held])
-        in_both = known.filter(pc.is_in(known, tested))  # hashes the smaller side
-        return Repeats(np.array(pc.is_in(tested, in_both)), self.repeated if self.natural else 0, not self.natural)
+    def seen_in_training(self, held: Array) -> Array:
+        """Marks the test rows that equal a training row, with these rows of the training file held out."""
+        return np.isin(np.append(self.numbers[held], self.test_numbers), self.numbers[~held], kind="table")
 
 
 def find(
     names: list[str], table: Table, rows: LabelledRows, test: tuple[Table, LabelledRows] | None = None
 ) -> Copies | None:
-    """None if no two rows are equal. For most tables the first column or two prove that, and the rest go unread.
+    """None if no two rows are equal. For most tables the first few columns prove that, and the rest go unread.
 
-    If different rows often agree in the first half of the columns, and often in the second, then some agree in both
-    by chance. Copies have no such near misses.
+    Rows are compared by a 64-bit hash. If different rows often agree in the first half of the columns, and often in
+    the second, then some agree in both by chance. Copies have no such near misses.
     """
     sample = slice(0, len(rows), len(rows) // SAMPLED_ROWS + 1)
     keys = np.zeros(len(rows) + (len(test[1]) if test else 0), np.uint64)
     first_half = keys[sample].copy()
     second_half = first_half.copy()
+    may_all_differ = True
     for count, name in enumerate(names, 1):
         bits = _bits(_values(name, table, rows, test))
         _mix(keys, bits)
         _mix(first_half if count <= len(names) // 2 else second_half, bits[sample])
-        time_to_look = count.bit_count() == 1 or count == len(names)  # after 1, 2, 4... columns
-        if time_to_look and not _any_equal(keys[sample]) and not _any_equal(keys):
-            return None
-    own = keys[: len(rows)]
-    sizes = _sizes(own)
-    repeated = float(sizes[sizes > 1].sum() / len(own))
+        if may_all_differ and count in LOOKS and _all_differ(keys[:QUICK_LOOK_ROWS]):
+            may_all_differ = _all_differ(keys)
+            if may_all_differ:
+                return None
+    numbers = groups.numbered(pa.array(keys))
+    if numbers.max() == len(numbers) - 1:
+        return None
+    sizes = np.bincount(numbers[: len(rows)])
+    repeated = 1 - int(np.count_nonzero(sizes == 1)) / len(rows)
     _, distinct = np.unique(keys[sample], return_index=True)
-    by_chance = (len(sizes) - 1) * _chance_of_a_match(first_half[distinct]) * _chance_of_a_match(second_half[distinct])
-    few_kinds = len(names) == 1 or len(sizes) ** 2 <= 4 * len(own)
-    natural = few_kinds or by_chance >= CROWDED or repeated <= 1 - math.exp(-UNDERESTIMATE * by_chance)
-    return Copies(own, keys[len(rows) :], repeated, natural)
+    matches = (len(sizes) - 1) * _chance_of_a_match(first_half[distinct]) * _chance_of_a_match(second_half[distinct])
+    by_chance = matches >= CROWDED or repeated <= 1 - math.exp(-UNDERESTIMATE * matches)
+    few_kinds = len(names) == 1 or len(sizes) ** 2 <= 4 * len(rows)  # too few to be a dataset of their own
+    return Copies(numbers[: len(rows)], numbers[len(rows) :], repeated, by_chance or few_kinds)
 
 
 def _values(name: str, table: Table, rows: LabelledRows, test: tuple[Table, LabelledRows] | None) -> pa.Array:
@@ -111,16 +97,12 @@ def _mix(keys: Array, bits: Array) -> None:
     keys *= MULTIPLIER
 
 
-def _any_equal(keys: Array) -> bool:
+def _all_differ(keys: Array) -> bool:
     ordered = np.sort(keys)
-    return bool((ordered[1:] == ordered[:-1]).any())
-
-
-def _sizes(keys: Array) -> Array:
-    return np.unique(keys, return_counts=True)[1]
+    return bool((ordered[1:] != ordered[:-1]).all())
 
 
 def _chance_of_a_match(keys: Array) -> float:
     """That two of these rows, drawn at random, have the same key."""
-    sizes = _sizes(keys)
+    _, sizes = np.unique(keys, return_counts=True)
     return float(sizes @ (sizes - 1) / max(1, len(keys) * (len(keys) - 1)))

@@ -96,7 +96,7 @@ def _reason(choice: Choice, columns: Columns) -> str:
     column = columns[choice.column or ""]
     if choice.kind == "time":
         return f"The file is a log, in the order of {quoted(column.name)}"
-    what = "whose stem repeats" if _has_stem(column) else "that repeats"
+    what = "whose stem repeats, as S01 does in S01_1 and S01_2" if _has_stem(column) else "that repeats"
     return f"{quoted(column.name)} is an identifier {what}"
 
 
@@ -108,8 +108,8 @@ def _method(choice: Choice, columns: Columns) -> str:
     name = quoted(choice.column)
     if choice.kind == "time":
         return f"The latest rows by {name} are the test rows."
-    shared = f"stem of {name}" if _has_stem(columns[choice.column]) else name
-    return f"Rows with the same {shared} stay on one side, so the test is on ones that the model never saw."
+    shared = f"stem in {name}" if _has_stem(columns[choice.column]) else name
+    return f"Rows with the same {shared} stay on one side, so the test is on groups new to the model."
 
 
 def _has_stem(column: Column) -> bool:

@@ -20,8 +20,8 @@ def find(
 ) -> list[ResultWarning]:
     """Faults of the data come before those of the model, which they may explain."""
     found = [leaks.find(data, rows.split, table.columns)]
-    if test and rows.repeats:
-        found.append(overlap.find(rows.repeats, data.task.mistakes(test), settings))
+    if test and rows.copies:
+        found.append(overlap.find(rows.copies, rows.held, data.task.mistakes(test), settings))
     if learning and not settings.shuffle:
         found.append(order.of_run(learning.recorder.curve))
     return [warning for warning in found if warning] + data.task.warnings(result, settings)

@@ -17,8 +17,8 @@ from webapp.tasks.summary import Fix, ResultWarning
 from webapp.training.data import Data
 from webapp.training.splits import Split
 
-CANDIDATE_ROWS = 20_000
 SAMPLED_ROWS = 1000
+CANDIDATES_FOR_EACH = 4
 UNEVENNESS = 3  # the largest class of the sample, beside the next
 FIRST_LOOK_ROWS = 100
 FEWEST_ROWS = 30
@@ -66,7 +66,7 @@ def _sample(data: Data, strata: Array, split: Split) -> Array:
     chosen = []
     for stratum in np.flatnonzero(sizes):
         members = np.flatnonzero(strata == stratum)
-        members = members[:: len(members) // CANDIDATE_ROWS + 1]
+        members = members[:: len(members) // (CANDIDATES_FOR_EACH * each) + 1]
         groups = split.groups_of(data.train.take(members))
         if groups is not None:
             members = members[np.unique(groups, return_index=True)[1]]

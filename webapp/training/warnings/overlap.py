@@ -8,18 +8,21 @@ from solvers.matrix import Array
 from webapp.errors import counted
 from webapp.schemas.runs import RunSettings
 from webapp.tasks.summary import Fix, ResultWarning
-from webapp.training.splits.copies import Repeats
+from webapp.training.splits.copies import Copies
 
 HARMLESS_SHARE = 0.05
 FEWEST_ROWS = 3
 FEWEST_TO_SCORE = 20
 
 
-def find(repeats: Repeats, mistakes: Array, settings: RunSettings) -> ResultWarning | None:
+def find(copies: Copies, held: Array, mistakes: Array, settings: RunSettings) -> ResultWarning | None:
     """`mistakes` marks the test rows that the model got wrong."""
-    rows = len(repeats.seen)
-    seen = int(np.count_nonzero(repeats.seen))
-    expected = repeats.expected
+    if not settings.test_dataset and (copies.natural or (settings.split == "random" and settings.group_copies)):
+        return None
+    is_seen = copies.seen_in_training(held)
+    rows = len(is_seen)
+    seen = int(np.count_nonzero(is_seen))
+    expected = copies.repeated if copies.natural else 0
     noise = 3 * math.sqrt(rows * expected * (1 - expected))
     room = rows * (1 - expected) * max(HARMLESS_SHARE, expected / 2)
     if seen < FEWEST_ROWS or seen <= rows * expected + max(noise, room):
@@ -29,7 +32,7 @@ def find(repeats: Repeats, mistakes: Array, settings: RunSettings) -> ResultWarn
         "so the score rewards memory and will not hold on new rows."
     )
     if rows - seen >= FEWEST_TO_SCORE:
-        message += f" Of the other {rows - seen:,}, the model gets {1 - mistakes[~repeats.seen].mean():.1%} right."
+        message += f" Of the other {rows - seen:,}, the model gets {1 - mistakes[~is_seen].mean():.1%} right."
     return ResultWarning(
         code="test_overlap", title="Test rows repeat training rows", message=message, fix=_fix(settings)
     )
