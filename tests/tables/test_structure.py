@@ -37,13 +37,16 @@ def written(form, numbers=PEOPLE):
 )
 def test_an_identifier_that_repeats_is_a_group(name, values):
     grouping = described(name, values).grouping
-    assert grouping and not grouping.by_stem and grouping.groups == len(set(values))
+    assert grouping and not grouping.stem and grouping.groups == len(set(values))
 
 
-@pytest.mark.parametrize("form", ["S{:02}_{}", "phon_R01_S{:02}_{}", "a{}-t{}.wav"])
+@pytest.mark.parametrize(
+    "form", ["S{:02}_{}", "phon_R01_S{:02}_{}", "a{}-t{}.wav", "S{:02}{letter}", "P{}-side{letter}", "p{}/img{row}.png"]
+)
 def test_the_stem_of_an_identifier_is_a_group(form):
-    grouping = described("recording", [form.format(row // 6, row % 6) for row in range(ROWS)]).grouping
-    assert grouping.by_stem and grouping.groups == 100
+    values = [form.format(row // 6, row % 6, letter="abcdef"[row % 6], row=row) for row in range(ROWS)]
+    grouping = described("recording", values).grouping
+    assert grouping.stem and grouping.groups == 100
 
 
 @pytest.mark.parametrize(
@@ -51,6 +54,8 @@ def test_the_stem_of_an_identifier_is_a_group(form):
     [
         ("city", written("town {}", PEOPLE % 40)),
         ("product", written("flavour {}", PEOPLE % 40)),
+        ("diagnosis", written("E{:02}", PEOPLE % 25)),
+        ("week", [f"{2010 + row // 50}-W{row % 50 + 1:02}" for row in range(ROWS)]),
         ("category_id", PEOPLE % 30),
         ("store_id", PEOPLE % 8),
         ("device", np.resize(["phone", "tablet", "laptop", "watch", "tv", "car"], ROWS)),
@@ -85,6 +90,10 @@ LATE = DAYS + pd.to_timedelta(RANDOM.integers(0, 20, ROWS), "h")
         ("sold", DAYS.strftime("%m/%d/%Y %I:%M %p")),
         ("either way round", pd.date_range("2024-03-01", periods=ROWS, freq="20min").strftime("%d/%m/%Y %H:%M")),
         ("period", pd.date_range("1990", periods=ROWS, freq="10D").strftime("%Y-%m")),
+        ("month", pd.date_range("1990", periods=ROWS, freq="10D").strftime("%b %Y")),
+        ("quarter", pd.period_range("1850", periods=ROWS, freq="Q").astype(str)),
+        ("access", DAYS.strftime("%d/%b/%Y:%H:%M:%S +0000")),
+        ("ctime", DAYS.strftime("%a %b %d %H:%M:%S %Y")),
         ("timestamp", 1_700_000_000 + np.arange(ROWS) * 61),
         ("tag", DAYS.strftime("%Y%m%d")),
         ("a little late", LATE.strftime("%Y-%m-%d %H:%M")),
@@ -101,6 +110,7 @@ def test_a_file_in_the_order_of_a_time_is_a_log(name, values, backwards):
     ("name", "values"),
     [
         ("born", RANDOM.permutation(DAYS.strftime("%Y-%m-%d"))),
+        ("birth_date", DAYS.strftime("%Y-%m-%d")),
         ("price", np.arange(ROWS) * 1.5),
         ("day", ["2024-01-31"] * ROWS),
     ],
@@ -108,6 +118,12 @@ def test_a_file_in_the_order_of_a_time_is_a_log(name, values, backwards):
 )
 def test_other_files_are_not(name, values):
     assert described(name, values).time_order is None
+
+
+def test_a_date_in_three_columns_is_a_time():
+    days = pd.date_range("2023-03-01", periods=200)
+    found, table = data.read(data.frame(200).assign(day=days.day, month=days.month, Year=days.year))
+    assert found.columns[-1].time_order == "rising" and (np.diff(times.of_rows(table, found.columns[-1])) > 0).all()
 
 
 def test_dates_that_came_as_text_are_times():

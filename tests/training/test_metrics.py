@@ -102,3 +102,16 @@ def test_equally_good_models_are_told_apart_one_time_in_twenty():
     p_values = np.array([blocks(one).p_value(blocks(other), "accuracy") for one, other in pairs])
     by_row = ttest_1samp(pairs[:, 0] * 1.0 - pairs[:, 1], 0, axis=1).pvalue
     assert 0.025 < np.mean(p_values < 0.05) < 0.07 and np.corrcoef(p_values, by_row)[0, 1] > 0.98
+
+
+def test_one_positive_row_tells_no_models_apart():
+    def ranked(place):
+        found = Outcomes((np.arange(100) == place).astype(int), np.zeros(100), np.arange(100.0))
+        return Blocks.of({"auc": METRICS["auc"].measure(found)}, 100, None)
+
+    assert ranked(99).p_value(ranked(3), "auc") == 1
+
+
+def test_average_precision_is_of_the_rarer_class_unless_told():
+    table = data.rare().replace({data.A: "stayed", data.B: "left"})
+    assert data.train(table, metric="average_precision").result.positive_class == "left"

@@ -115,6 +115,19 @@ def test_in_a_log_of_people_the_target_decides():
     assert chosen(table, target="mood") == ("time", "when")
 
 
+def test_an_identifier_that_starts_with_the_class_is_no_group():
+    table = data.frame(600, 6, classes=6)
+    table.insert(0, "file", table.label + "_" + table.groupby("label").cumcount().astype(str))
+    assert chosen(table) == ("random", None)
+
+
+def test_a_few_groups_still_test_every_class():
+    table = data.recordings(6, 20).assign(label=np.repeat([data.A, data.B] * 3, 20))
+    assert np.bincount(data.prepare(table).test.targets).tolist() == [20, 20]
+    stored, _, settings = data.resolved(table, schema=SearchSettings, grid={}, metric="auc")
+    assert [len(score_fold(stored, settings, number, data.no_progress).scores) for number in range(3)] == [1, 1, 0]
+
+
 def test_a_log_s_date_stays_a_feature_if_it_is_asked_for():
     assert chosen(data.log(), features=["when", "x1"]) == ("time", None)
 

@@ -6,6 +6,8 @@ import pytest
 from sklearn import datasets
 
 from tests import data
+from webapp.tasks.curve import Curve
+from webapp.training.warnings import streams
 
 RANDOM = np.random.default_rng(0)
 
@@ -122,3 +124,43 @@ def test_natural_repeats_are_no_overlap_until_there_are_too_many():
 def test_spells_of_one_class_in_a_log_are_not_sorting():
     table = data.log(1000).assign(label=np.repeat([data.A, data.B] * 10, 50))
     assert "sorted_by_class" not in warnings_of(table, solver="arow", shuffle=False)
+
+
+@pytest.mark.parametrize("kind", ["a copy", "an amount"])
+def test_a_leak_is_found_within_a_few_groups(kind):
+    table = data.recordings(12, 50).assign(label=RANDOM.choice([data.A, data.B], 600))
+    table["treated"] = LEAKS[kind]((table.label == data.B).to_numpy())
+    assert "“treated”" in warnings_of(table, target="label")["leaking_column"].message
+
+
+def test_a_test_file_of_the_same_people_or_times_is_not_new():
+    people = data.recordings()
+    assert (
+        "100% of the 60 test rows have a “patient_id”"
+        in warnings_of(people[people.index % 6 > 0], people[::6])["test_overlap"].message
+    )
+    assert "test_overlap" not in warnings_of(people[:300], people[300:])
+    log = data.log()
+    assert "amid the training rows by “when”" in warnings_of(log[::2], log[1::2])["test_overlap"].message
+    assert "test_overlap" not in warnings_of(log[:200], log[200:])
+
+
+def test_the_last_rows_of_a_file_of_people_are_not_new():
+    table = data.recordings().sample(frac=1, random_state=0)
+    assert warnings_of(table, shuffle=False)["test_overlap"].fix.settings == {
+        "split": "group",
+        "split_by": "patient_id",
+    }
+
+
+def test_one_answer_for_every_row_is_a_guess_even_if_the_classes_drift():
+    table = data.log(600).assign(label=[data.A] * 250 + [data.B] * 230 + [data.B, data.B, data.B, data.A] * 30)
+    table.loc[:249, "x1"] += 1000
+    assert "no_better_than_guessing" in warnings_of(table, solver="least-squares")
+
+
+def test_a_stream_that_only_guesses_is_told_so():
+    curve = Curve(window=10, class_counts=[0, 0])
+    curve.add(np.arange(1000) % 50 == 0, np.zeros(1000))
+    assert [each.code for each in streams.find(curve, 10, 0.98)] == ["no_better_than_guessing"]
+    assert streams.find(curve, 10, 0.99) == streams.find(curve, 1, 0.98) == []

@@ -7,7 +7,7 @@ from django.db import models
 from webapp.models.fields import JSONText
 from webapp.models.owned import Owned, Shareable
 from webapp.tasks.curve import Curve
-from webapp.training.warnings import order
+from webapp.training.warnings import streams
 
 
 class Stream(Owned, Shareable):
@@ -42,9 +42,13 @@ class Stream(Owned, Shareable):
         return 1 - self.batch_mistakes / self.batch_rows if self.batch_rows else None
 
     @property
+    def baseline(self) -> float | None:
+        return Curve.model_validate(self.curve).commonest_share()
+
+    @property
     def warnings(self) -> list[dict[str, Any]]:
-        found = order.of_stream(Curve.model_validate(self.curve))
-        return [found.model_dump()] if found else []
+        found = streams.find(Curve.model_validate(self.curve), self.batches, self.batch_accuracy)
+        return [warning.model_dump() for warning in found]
 
 
 class Receipt(models.Model):

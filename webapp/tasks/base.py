@@ -16,7 +16,7 @@ from webapp.tables.table import Block, Table
 from webapp.tasks.curve import Curve
 from webapp.tasks.measures import Measure
 from webapp.tasks.ranking import Ranking
-from webapp.tasks.summary import ResultWarning, Summary
+from webapp.tasks.summary import Fix, ResultWarning, Summary
 
 
 @dataclass(frozen=True)
@@ -153,8 +153,8 @@ class Task(BaseModel, ABC):
         """On what these training and test targets leave unlearned or untested."""
         return []
 
-    def warnings(self, result: Summary, settings: RunSettings) -> list[ResultWarning]:
-        """Those that can be read off its own type of result."""
+    def warnings(self, result: Summary, settings: RunSettings, not_by_time: Fix) -> list[ResultWarning]:
+        """Those that can be read off its own type of result. `not_by_time` is the way out of a split by time."""
         return []
 
     def empty_curve(self, window: int) -> Curve:

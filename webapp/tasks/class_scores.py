@@ -78,14 +78,14 @@ def score(outcomes: Outcomes, classes: list[str], order: list[int]) -> Score:
     )
 
 
-def headline(metric: str, measure: Measure, outcomes: Outcomes, commonest: int) -> Headline:
-    """Beside what answering the `commonest` class, with one score for every row, would get."""
-    sizes = np.bincount(outcomes.targets, minlength=commonest + 1)
+def headline(metric: str, measure: Measure, outcomes: Outcomes) -> Headline:
+    """Beside what answering the commonest class of these rows, with one score for every row, would get."""
+    sizes = np.bincount(outcomes.targets)
     classes = np.count_nonzero(sizes)
     is_binary = outcomes.scores is not None and outcomes.scores.ndim == 1
     baselines = {
-        "accuracy": sizes[commonest] / sizes.sum(),
-        "balanced_accuracy": 1 / classes if sizes[commonest] else 0,
+        "accuracy": sizes.max() / sizes.sum(),
+        "balanced_accuracy": 1 / classes,
         "auc": 0.5,
         "average_precision": sizes[1:].sum() / sizes.sum() if is_binary else 1 / classes,
     }

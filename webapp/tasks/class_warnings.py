@@ -13,16 +13,15 @@ CLEAR_SKILL = 0.5  # too much to call guessing, even on so few rows that the int
 RARE = 9  # the largest class has at least this many times its rows
 TESTABLE_ROWS = 25  # a smaller class may well get no test row, and a note says so
 CLASSES_NAMED = 3
-AT_RANDOM = Fix.train("Split at random instead", split="random", split_by=None, shuffle=True)
 
 
-def of_result(result: Result, settings: RunSettings) -> list[ResultWarning]:
+def of_result(result: Result, settings: RunSettings, not_by_time: Fix) -> list[ResultWarning]:
     """A cause comes before what it may explain."""
-    found = (_class_on_one_side(result, settings), _rare_class_missed(result, settings), _guessing(result))
-    return [warning for warning in found if warning]
+    one_sided = _class_on_one_side(result, settings, not_by_time)
+    return [warning for warning in (one_sided, _rare_class_missed(result, settings), _guessing(result)) if warning]
 
 
-def _class_on_one_side(result: Result, settings: RunSettings) -> ResultWarning | None:
+def _class_on_one_side(result: Result, settings: RunSettings, not_by_time: Fix) -> ResultWarning | None:
     if result.test is None or settings.test_dataset or settings.split == "random":
         return None
     sides = list(zip(result.train.per_class, result.test.per_class, strict=True))
@@ -35,8 +34,10 @@ def _class_on_one_side(result: Result, settings: RunSettings) -> ResultWarning |
         sentences.append(f"No row of {listed(untested)} is among the test rows, so the score says nothing of it.")
     if not sentences:
         return None
-    fix = AT_RANDOM if settings.split == "time" else None  # to part a group would flatter the score
-    advice = "If the file is only sorted by class, split it at random." if fix else "It needs rows from more groups."
+    fix = not_by_time if settings.split == "time" else None  # to part a group would flatter the score
+    advice = (
+        "If the file is only sorted by class, do not split it by time." if fix else "It needs rows from more groups."
+    )
     message = " ".join([*sentences, advice])
     return ResultWarning(code="class_on_one_side", title="A class is on one side only", message=message, fix=fix)
 

@@ -20,7 +20,7 @@ from webapp.tasks.class_answers import PredictedClasses
 from webapp.tasks.class_scores import Result, Score
 from webapp.tasks.curve import Curve
 from webapp.tasks.measures import Measure
-from webapp.tasks.summary import ResultWarning, Summary
+from webapp.tasks.summary import Fix, ResultWarning, Summary
 
 
 class Classification(Task):
@@ -44,7 +44,10 @@ class Classification(Task):
         sizes = class_labels.sizes(column, settings.classes)
         classes = list(sizes)
         metric = settings.metric or class_metrics.usual(list(sizes.values()), settings.class_weight != "none")
-        positive = class_labels.positive_class(classes, settings.positive_class)
+        wanted = settings.positive_class
+        if wanted is None and metric == "average_precision" and len(classes) == 2:
+            wanted = min(reversed(classes), key=sizes.__getitem__)  # of the commoner, any model scores high
+        positive = class_labels.positive_class(classes, wanted)
         return settings.model_copy(update={"classes": classes, "positive_class": positive, "metric": metric})
 
     @classmethod
@@ -137,7 +140,7 @@ class Classification(Task):
             **summary.model_dump(exclude_unset=True),
             classes=self.sorted_classes,
             positive_class=self.classes[1] if len(self.classes) == 2 else None,
-            headline=class_scores.headline(metric, measure, judged, commonest),
+            headline=class_scores.headline(metric, measure, judged),
             train=self._score(train),
             test=self._score(test) if test else None,
             baseline_accuracy=float(np.mean(judged.targets == commonest)),
@@ -173,9 +176,9 @@ class Classification(Task):
                 notes.append(f"No {side} row is of the class {listed(absent)}, so {outcome} that.")
         return notes
 
-    def warnings(self, result: Summary, settings: RunSettings) -> list[ResultWarning]:
+    def warnings(self, result: Summary, settings: RunSettings, not_by_time: Fix) -> list[ResultWarning]:
         assert isinstance(result, Result)
-        return class_warnings.of_result(result, settings)
+        return class_warnings.of_result(result, settings, not_by_time)
 
     def empty_curve(self, window: int) -> Curve:
         return Curve(window=window, class_counts=[0] * len(self.classes))

@@ -67,6 +67,10 @@ class Curve(BaseModel):
             chunk = slice(start, start + CHUNK)
             self._add(labels[chunk], predicted[chunk], None if before_batch is None else before_batch[chunk])
 
+    def commonest_share(self) -> float | None:
+        """The accuracy of always answering the class that has turned out commonest."""
+        return max(self.class_counts) / self.rows if self.rows else None
+
     def label_changes(self) -> int:
         """How many rows differ in class from the row before."""
         return self.rows - 1 - int(self._table()[:, REPEAT].sum())

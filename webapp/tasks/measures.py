@@ -58,6 +58,8 @@ class Blocks(BaseModel):
     """Equal for two runs that dealt their rows alike."""
     parts: dict[str, list[float]]
     """For each metric, the part of its value that each block accounts for."""
+    degrees: dict[str, float]
+    """Of freedom, for each metric: fewer than the blocks give, if it rests on a few rows of a rare class."""
 
     @classmethod
     def of(cls, measures: dict[str, Measure], rows: int, clusters: Array | None) -> Self:
@@ -68,7 +70,8 @@ class Blocks(BaseModel):
             name: (np.bincount(block, measure.influence) + measure.value * shares).round(9).tolist()
             for name, measure in measures.items()
         }
-        return cls(key=hashlib.sha256(block.tobytes()).hexdigest()[:12], parts=parts)
+        degrees = {name: min(len(shares), measure.worth / 4) - 1 for name, measure in measures.items()}
+        return cls(key=hashlib.sha256(block.tobytes()).hexdigest()[:12], parts=parts, degrees=degrees)
 
     def p_value(self, other: "Blocks", metric: str) -> float | None:
         """The chance of so large a difference between equally good models. None if the two cannot be paired.
@@ -81,6 +84,6 @@ class Blocks(BaseModel):
             return None
         differences = np.subtract(self.parts[metric], other.parts[metric])
         size = float(np.linalg.norm(differences))
-        if len(differences) < 2 or not size:
+        if self.degrees[metric] < 1 or not size:
             return 1.0
-        return float(2 * stdtr(len(differences) - 1, -abs(differences.sum()) / size))
+        return float(2 * stdtr(self.degrees[metric], -abs(differences.sum()) / size))

@@ -54,7 +54,7 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
     summary = _summary(data, fitted, support, learning, test_table or table)
     summary.split = _split_sentence(rows, table, settings)
     result, rankings, measures = task.judge(summary, train, test, settings)
-    result.warnings = warnings.find(result, table, data, rows, test, learning, settings)
+    result.warnings = warnings.find(result, (table, test_table or table), data, rows, test, learning, settings)
     wrong = np.concatenate([task.mistakes(side) for side in (train, test) if side])
     evidence = sampling.choose_evidence(data, wrong, rankings, support, learning)
     blocks = Blocks.of(measures, len(data.test), rows.clusters) if measures else None

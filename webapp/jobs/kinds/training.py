@@ -39,8 +39,8 @@ def train_run(run: Run, attempt: Attempt) -> Done:
 
 
 def _test_columns(run: Run, settings: RunSettings) -> list[str]:
-    """With the one that groups the rows, if the test file has it, for the interval's sake."""
+    """With the one that splits the rows, if the test file has it, to see how new its rows are."""
     names = [*(settings.features or []), settings.target or ""]
-    if settings.split == "group" and run.test_dataset and settings.split_by in run.test_dataset.by_name:
+    if run.test_dataset and settings.split_by in run.test_dataset.by_name:
         names.append(settings.split_by or "")
     return names

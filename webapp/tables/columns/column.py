@@ -12,6 +12,7 @@ from webapp.tables.values import spelling
 from webapp.tables.values.notation import Notation
 
 TimeOrder = Literal["rising", "falling"]
+Stem = Literal["counter", "word", "file"]
 
 
 class Grouping(BaseModel):
@@ -19,10 +20,10 @@ class Grouping(BaseModel):
 
     groups: int
     """How many there are; in a long table, among its first rows."""
-    by_stem: bool = False
-    """Whether `S01_1` and `S01_2` are of one group."""
+    stem: Stem | None = None
+    """If only the start of a value names the group: what follows it, as in `S01_1`, `S01a` or `S01/take.wav`."""
     constant: list[str] = []
-    """In a log, the columns that have one value in each group."""
+    """The columns that have mostly one value in each group."""
 
 
 class Column(Notation):

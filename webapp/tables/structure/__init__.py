@@ -8,8 +8,6 @@ def survey(table: Table) -> None:
     """Mark the table's columns that are groups or times. Only likely columns are read, and only in part."""
     for column in table.columns.values():
         times.survey(table, column)
-    is_log = any(column.time_order for column in table.columns.values())
-    for column in table.columns.values():
         column.grouping = groups.grouping_of(table, column)
-        if column.grouping and is_log:
+        if column.grouping:
             column.grouping.constant = groups.constant_columns(table, column)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from webapp.tables.columns.column import Column, Grouping
+from webapp.tables.columns.column import Column, Grouping, Stem
 from webapp.tables.structure import names
 from webapp.tables.table import Table
 
@@ -24,8 +24,14 @@ LEAST_LIKENESS = 0.7
 FEWEST_COMPARED_COLUMNS = 3
 COMPARED_COLUMNS = 20
 MOSTLY = 0.95
+MOST_CHANGES = 0.4  # between two rows of a group, beside any two rows
 
-STEM_AND_ENDING = r"^(?P<stem>.+)[_./#:-](?P<ending>[A-Za-z]{0,10}\d{1,6}|[A-Za-z])(?:\.[A-Za-z]\w{1,3})?$"
+EXTENSION = r"(?:\.[A-Za-z]\w{1,3})?$"
+STEMS: dict[Stem, str] = {
+    "counter": r"^(?P<stem>.+)[_./#:-](?P<ending>[A-Za-z]{0,10}\d{1,6}|[A-Za-z])" + EXTENSION,
+    "word": r"^(?P<stem>.*\d)[_./#:-]?(?P<ending>[A-Za-z]{1,10})" + EXTENSION,
+    "file": r"^(?P<stem>.+)[/\\](?P<ending>[^/\\]+)\.[A-Za-z]\w{1,3}$",
+}
 SERIAL = re.compile(r"([A-Za-z]{1,10})[_-]?\d{2,}")
 HEXADECIMAL = re.compile(r"[0-9a-fA-F-]{12,}")
 
@@ -43,8 +49,8 @@ def grouping_of(table: Table, column: Column) -> Grouping | None:
         return None
     if column.missing > table.rows / 2:
         return None
-    if column.type != "number" and (named or column.left_out) and (stems := _stems(table, column)):
-        return Grouping(groups=stems, by_stem=True)
+    if column.type != "number" and (named or column.left_out) and (by_stem := _by_stem(table, column)):
+        return by_stem
     if column.distinct == table.rows - column.missing:
         return None
     values = table.head(column.name, SURVEYED_ROWS).drop_null()
@@ -63,9 +69,9 @@ def grouping_of(table: Table, column: Column) -> Grouping | None:
 
 def keys(values: pa.Array, column: Column) -> pa.Array:
     """What rows of one group have in common."""
-    if not (column.grouping and column.grouping.by_stem):
+    if not (column.grouping and column.grouping.stem):
         return values
-    return pc.coalesce(pc.struct_field(pc.extract_regex(values, STEM_AND_ENDING), "stem"), values)
+    return pc.coalesce(pc.struct_field(pc.extract_regex(values, STEMS[column.grouping.stem]), "stem"), values)
 
 
 def numbered(values: pa.Array) -> np.ndarray:
@@ -78,22 +84,23 @@ def numbered(values: pa.Array) -> np.ndarray:
 
 
 def constant_columns(table: Table, column: Column) -> list[str]:
-    """The columns of a few values that hardly ever change within a group, as a patient's diagnosis does not."""
+    """The columns of a few values that seldom change within a group, as a patient's diagnosis does not."""
     row, next_row = _pairs_within_groups(table, column)
     found = []
     for other in table.columns.values():
         if len(row) and len(other.counts or {}) > 1 and other is not column:
             values = numbered(table.head(other.name, COMPARED_ROWS))
             by_chance = 1 - np.sum((np.bincount(values) / len(values)) ** 2)
-            if np.mean(values[row] != values[next_row]) <= (1 - MOSTLY) * by_chance:
+            if np.mean(values[row] != values[next_row]) <= MOST_CHANGES * by_chance:
                 found.append(other.name)
     return found
 
 
 def _pairs_within_groups(table: Table, column: Column) -> tuple[np.ndarray, np.ndarray]:
-    """Among the first rows, each that has a later one in its group, and that later one."""
+    """Random pairs of the first rows, each of one group."""
     groups = numbered(keys(table.head(column.name, COMPARED_ROWS), column))
-    order = np.argsort(groups, kind="stable")
+    shuffled = np.random.default_rng(0).permutation(len(groups))
+    order = shuffled[np.argsort(groups[shuffled], kind="stable")]
     same_group = np.diff(groups[order]) == 0
     return order[:-1][same_group], order[1:][same_group]
 
@@ -106,16 +113,17 @@ def _repeated(sizes: np.ndarray) -> float:
     return float(sizes[sizes > 1].sum() / max(1, sizes.sum()))
 
 
-def _stems(table: Table, column: Column) -> int:
-    """How many there are, if the values are a stem that repeats and a counter; otherwise 0."""
-    first = pc.extract_regex(table.head(column.name, FIRST_LOOK_ROWS).drop_null(), STEM_AND_ENDING)
-    if not len(first) or first.null_count > (1 - MOSTLY) * len(first):
-        return 0
-    parts = pc.extract_regex(pc.unique(table.head(column.name, SURVEYED_ROWS)), STEM_AND_ENDING).drop_null()
-    sizes = _sizes(pc.struct_field(parts, "stem"))
-    endings = len(pc.unique(pc.struct_field(parts, "ending")))
-    counts_up = endings * ROWS_FOR_EACH_ENDING <= len(parts)
-    return len(sizes) if counts_up and len(sizes) >= FEWEST_GROUPS and _repeated(sizes) >= REPEATS_OF_A_STEM else 0
+def _by_stem(table: Table, column: Column) -> Grouping | None:
+    first = table.head(column.name, FIRST_LOOK_ROWS).drop_null()
+    for stem, pattern in STEMS.items():
+        if not len(first) or pc.extract_regex(first, pattern).null_count > (1 - MOSTLY) * len(first):
+            continue
+        parts = pc.extract_regex(pc.unique(table.head(column.name, SURVEYED_ROWS)), pattern).drop_null()
+        sizes = _sizes(pc.struct_field(parts, "stem"))
+        endings_recur = len(pc.unique(pc.struct_field(parts, "ending"))) * ROWS_FOR_EACH_ENDING <= len(parts)
+        if (endings_recur or stem == "file") and len(sizes) >= FEWEST_GROUPS and _repeated(sizes) >= REPEATS_OF_A_STEM:
+            return Grouping(groups=len(sizes), stem=stem)
+    return None
 
 
 def _are_numbered(values: pa.Array) -> bool:

@@ -10,8 +10,8 @@ INDIVIDUALS = (
 )
 KINDS = (
     "area|brand|category|channel|city|class|code type|colou?r|country|county|currency|department|dept|district|"
-    "education|gender|genre|industry|job|kind|label|language|level|method|month|occupation|plan|postal|postcode|"
-    "province|race|reason|region|role|segment|source|state|status|tier|town|type|zip|zone"
+    "diagnosis|education|error|fault|gender|genre|grade|icd\\d*|industry|job|kind|label|language|level|method|month|occupation|plan|postal|"
+    "postcode|procedure|province|race|reason|region|role|segment|source|state|status|tier|town|type|zip|zone"
 )
 SUFFIXES = "id|uuid|guid|key|no|nr|num|number|code|name"
 

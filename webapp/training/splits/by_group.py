@@ -9,6 +9,8 @@ from solvers.matrix import Array
 from webapp.tasks.base import LabelledRows
 from webapp.training.splits.base import Sides, Split, dealt
 
+ENOUGH_TO_SPARE_ONE = 3
+
 
 class _Groups(NamedTuple):
     of_row: Array
@@ -33,7 +35,9 @@ class GroupSplit(Split):
         owed = 0.0  # groups seldom add up to a stratum's share, so the next makes up the difference
         for stratum in np.argsort(stratum_rows, kind="stable"):
             owed += fraction * stratum_rows[stratum]
-            chosen = _nearest(order[strata == stratum], groups.sizes, owed)
+            candidates = order[strata == stratum]
+            fewest = 1 if fraction and len(candidates) >= ENOUGH_TO_SPARE_ONE else 0
+            chosen = _nearest(candidates, groups.sizes, owed, fewest)
             held[chosen] = True
             owed -= groups.sizes[chosen].sum()
         if fraction and len(order) > 1 and not held.any():
@@ -42,7 +46,9 @@ class GroupSplit(Split):
 
     def fold(self, rows: LabelledRows, number: int, folds: int, random: np.random.Generator) -> Sides:
         groups = self._groups(rows)
-        held = dealt(groups.strata, number, folds, random)[groups.of_row]
+        # Rather than give each fold a lone group, and so one class, some folds go empty.
+        filled = min(folds, max(2, len(groups.sizes) // len(np.unique(groups.strata))))
+        held = dealt(groups.strata, number, filled, random)[groups.of_row] & (number < filled)
         return Sides(~held, held)
 
     def groups_of(self, rows: LabelledRows) -> Array:
@@ -66,8 +72,8 @@ def renumbered(numbers: Array) -> Array:
     return np.asarray((np.cumsum(np.bincount(numbers) > 0) - 1)[numbers])
 
 
-def _nearest(candidates: Array, sizes: Array, wanted: float) -> Array:
+def _nearest(candidates: Array, sizes: Array, wanted: float, fewest: int) -> Array:
     """The first groups, as many as come nearest to the wanted rows. One stays for training; a giant goes last."""
     candidates = candidates[np.argsort(sizes[candidates] > 2 * wanted, kind="stable")]
     before_each = np.cumsum(sizes[candidates]) - sizes[candidates]
-    return candidates[: np.abs(before_each - wanted).argmin()] if len(candidates) else candidates
+    return candidates[: max(fewest, int(np.abs(before_each - wanted).argmin()))] if len(candidates) else candidates

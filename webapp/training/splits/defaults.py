@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from webapp.errors import UserError, quoted
 from webapp.schemas.runs import RunSettings, SplitKind
-from webapp.tables.columns.column import Column
+from webapp.tables.columns.column import Column, Grouping
 from webapp.tables.structure import times
 
 Columns = Mapping[str, Column]
@@ -20,15 +20,20 @@ class Choice(NamedTuple):
 
 def usual(columns: Columns, target: str, shuffle: bool = True) -> Choice:
     """What the data call for. A log is split by time, unless the target belongs to the person rather than the row."""
-    others = [column for column in columns.values() if column.name != target]
-    logs = sorted((column for column in others if column.time_order), key=lambda column: column.type == "number")
-    clock = logs[0].name if logs else None
+    logs = [column for column in columns.values() if column.time_order and column.name != target]
+    clock = min(logs, key=lambda column: column.type == "number").name if logs else None
     if not shuffle:
         return Choice("time", clock)
-    for column in _group_columns(others):
-        if not clock or (column.grouping and target in column.grouping.constant):
-            return Choice("group", column.name)
-    return Choice("time", clock) if clock else Choice("random")
+    if clock is None:
+        return timeless(columns, target)
+    personal = [name for name, grouping in _groupings(columns, target) if target in grouping.constant]
+    return Choice("group", personal[0]) if personal else Choice("time", clock)
+
+
+def timeless(columns: Columns, target: str) -> Choice:
+    """What the data call for if their order means nothing."""
+    found = _groupings(columns, target)
+    return Choice("group", found[0][0]) if found else Choice("random")
 
 
 def resolve(settings: RunSettings, columns: Columns, target: str) -> Choice:
@@ -36,10 +41,9 @@ def resolve(settings: RunSettings, columns: Columns, target: str) -> Choice:
     if settings.split_by is not None:
         return _by_column(settings.split, columns[settings.split_by], target)
     if settings.split == "group":
-        found = _group_columns([column for column in columns.values() if column.name != target])
-        if not found:
+        if (found := timeless(columns, target)).column is None:
             raise UserError("No column looks like an identifier that repeats. Name one to split by.", field="split_by")
-        return Choice("group", found[0].name)
+        return found
     if settings.split:
         return Choice(settings.split)
     choice = usual(columns, target, settings.shuffle)
@@ -57,7 +61,8 @@ def describe(choice: Choice, columns: Columns, target: str) -> str:
         return f"Nothing in the file marks groups or an order in time. {sentence}"
     if choice == advised:
         return f"{_reason(advised, columns)}. {sentence}"
-    if choice.kind == "random":
+    same_in_effect = choice.kind == advised.kind == "time" and columns[advised.column or ""].time_order == "rising"
+    if choice.column is None and advised.column and not same_in_effect:
         return f"{sentence} {_reason(advised, columns)}, so the score may be higher than on new rows."
     return sentence
 
@@ -71,10 +76,17 @@ def describe_folds(choice: Choice) -> str:
     return "The folds are drawn at random from each class."
 
 
-def _group_columns(columns: list[Column]) -> list[Column]:
+def _groupings(columns: Columns, target: str) -> list[tuple[str, Grouping]]:
     """The coarsest first: keeping a person together keeps their sessions together too."""
-    found = [column for column in columns if column.grouping]
-    return sorted(found, key=lambda column: column.grouping.groups if column.grouping else 0)
+    classes = len(columns[target].counts or {}) if target in columns else 0
+    found = []
+    for name, column in columns.items():
+        grouping = column.grouping
+        if grouping and name != target:
+            names_the_class = target in grouping.constant and grouping.groups < 2 * classes  # as cat_1 and dog_1 do
+            if not names_the_class:
+                found.append((name, grouping))
+    return sorted(found, key=lambda named: named[1].groups)
 
 
 def _by_column(kind: SplitKind | None, column: Column, target: str) -> Choice:
@@ -89,13 +101,16 @@ def _by_column(kind: SplitKind | None, column: Column, target: str) -> Choice:
             f"{name} does not tell earlier from later. Choose a column of numbers, or of dates like 2024-01-31.",
             field="split_by",
         )
+    if kind == "group" and not column.grouping and column.type != "number" and max(column.histogram, default=0) == 1:
+        raise UserError(f"No value of {name} repeats, so it makes no groups. Choose another column.", field="split_by")
     return Choice(kind, column.name)
 
 
 def _reason(choice: Choice, columns: Columns) -> str:
     column = columns[choice.column or ""]
     if choice.kind == "time":
-        return f"The file is a log, in the order of {quoted(column.name)}"
+        way = ", newest first" if column.time_order == "falling" else ""
+        return f"The file is a log, in the order of {quoted(column.name)}{way}"
     what = "whose stem repeats, as S01 does in S01_1 and S01_2" if _has_stem(column) else "that repeats"
     return f"{quoted(column.name)} is an identifier {what}"
 
@@ -113,4 +128,4 @@ def _method(choice: Choice, columns: Columns) -> str:
 
 
 def _has_stem(column: Column) -> bool:
-    return bool(column.grouping and column.grouping.by_stem)
+    return bool(column.grouping and column.grouping.stem)

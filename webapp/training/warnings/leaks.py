@@ -4,6 +4,7 @@ Sorted by such a column, rows of one class lie together. A column's skill is the
 neighbours that sorting removes: 0 for noise and 1 for a copy of the target, be it a number or a category.
 """
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -21,7 +22,7 @@ SAMPLED_ROWS = 1000
 CANDIDATES_FOR_EACH = 4
 UNEVENNESS = 3  # the largest class of the sample, beside the next
 FIRST_LOOK_ROWS = 100
-FEWEST_ROWS = 30
+ODDS_AGAINST_LUCK = 10_000
 FEWEST_FOR_A_MEASUREMENT = 100  # in fewer rows, an honest measurement often parts two classes cleanly
 FEW_VALUES = 4  # for each class
 WORTH_A_SECOND_LOOK = 0.3
@@ -39,9 +40,9 @@ def find(data: Data, split: Split, columns: Mapping[str, Column]) -> ResultWarni
     if len(spans) < 2 or strata.min() == strata.max():
         return None
     sample = _sample(data, strata, split)
-    if len(sample) < FEWEST_ROWS:
-        return None
     labels = strata[sample]
+    if _could_be_luck(labels, len(spans)):
+        return None
     glance = matrix.take(data.train.X, sample[:FIRST_LOOK_ROWS])
     first_skills = _skills([feature.ordinals(glance[:, span]) for feature, span in spans], labels[:FIRST_LOOK_ROWS])
     skills = {}
@@ -59,7 +60,7 @@ def find(data: Data, split: Split, columns: Mapping[str, Column]) -> ResultWarni
 
 
 def _sample(data: Data, strata: Array, split: Split) -> Array:
-    """In random order, with the classes as even as can be. A group's rows are alike, so one stands for them all."""
+    """In random order, with the classes as even as can be."""
     random = np.random.default_rng(0)
     sizes = np.bincount(strata)
     each = SAMPLED_ROWS // np.count_nonzero(sizes)
@@ -67,12 +68,31 @@ def _sample(data: Data, strata: Array, split: Split) -> Array:
     for stratum in np.flatnonzero(sizes):
         members = np.flatnonzero(strata == stratum)
         members = members[:: len(members) // (CANDIDATES_FOR_EACH * each) + 1]
-        groups = split.groups_of(data.train.take(members))
-        if groups is not None:
-            members = members[np.unique(groups, return_index=True)[1]]
-        chosen.append(random.choice(members, each, replace=False) if len(members) > each else members)
-    most = UNEVENNESS * sorted(map(len, chosen))[-2]
+        chosen.append(members)
+    chosen = _one_of_each_group(chosen, data, split)
+    most = min(each, UNEVENNESS * sorted(map(len, chosen))[-2])
     return random.permutation(np.concatenate([random.permutation(members)[:most] for members in chosen]))
+
+
+def _one_of_each_group(by_class: list[Array], data: Data, split: Split) -> list[Array]:
+    """Where a group has one class, any column that tells groups apart would seem to tell the class."""
+    firsts = []
+    seen = []
+    for members in by_class:
+        groups = split.groups_of(data.train.take(members))
+        if groups is None:
+            return by_class
+        distinct, first = np.unique(groups, return_index=True)
+        firsts.append(members[first])
+        seen.append(distinct)
+    classes_of_group = np.unique(np.concatenate(seen), return_counts=True)[1]
+    return by_class if np.mean(classes_of_group > 1) > 0.5 else firsts
+
+
+def _could_be_luck(labels: Array, features: int) -> bool:
+    """Whether so few rows might well be put in order by one of so many columns of noise."""
+    orders = math.lgamma(len(labels) + 1) - sum(math.lgamma(size + 1) for size in np.bincount(labels))
+    return orders < math.log(ODDS_AGAINST_LUCK * features)
 
 
 def _skill(feature: Feature, encoded: Array, labels: Array) -> float:

@@ -17,7 +17,7 @@ def of_run(curve: Curve) -> ResultWarning | None:
 
 
 def of_stream(curve: Curve) -> ResultWarning | None:
-    """Its rows are gone, so there is no fix to press."""
+    """Of all that it has learned."""
     return _warning(curve, f"The rows came sorted by class. {HARM} Start a new stream, and send them mixed.", None)
 
 

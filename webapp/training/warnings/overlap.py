@@ -13,9 +13,12 @@ from webapp.training.splits.copies import Copies
 HARMLESS_SHARE = 0.05
 FEWEST_ROWS = 3
 FEWEST_TO_SCORE = 20
+HELD_OUT_INSTEAD = Fix.train(
+    "Test on held-out rows instead", test_dataset=None, test_fraction=RunSettings.defaults()["test_fraction"]
+)
 
 
-def find(copies: Copies, held: Array, mistakes: Array, settings: RunSettings) -> ResultWarning | None:
+def find(copies: Copies, held: Array, mistakes: Array, settings: RunSettings, not_by_time: Fix) -> ResultWarning | None:
     """`mistakes` marks the test rows that the model got wrong."""
     if not settings.test_dataset and (copies.natural or (settings.split == "random" and settings.group_copies)):
         return None
@@ -34,14 +37,15 @@ def find(copies: Copies, held: Array, mistakes: Array, settings: RunSettings) ->
     if rows - seen >= FEWEST_TO_SCORE:
         message += f" Of the other {rows - seen:,}, the model gets {1 - mistakes[~is_seen].mean():.1%} right."
     return ResultWarning(
-        code="test_overlap", title="Test rows repeat training rows", message=message, fix=_fix(settings)
+        code="test_overlap", title="Test rows repeat training rows", message=message, fix=_fix(settings, not_by_time)
     )
 
 
-def _fix(settings: RunSettings) -> Fix:
+def _fix(settings: RunSettings, not_by_time: Fix) -> Fix | None:
     if settings.test_dataset:
-        share = RunSettings.defaults()["test_fraction"]
-        return Fix.train("Test on held-out rows instead", test_dataset=None, test_fraction=share)
-    if settings.split != "time" and not settings.group_copies:
+        return HELD_OUT_INSTEAD
+    if settings.split == "time":
+        return not_by_time
+    if not settings.group_copies:
         return Fix.train("Keep copies on one side", group_copies=True)
-    return Fix.train("Split at random, with copies on one side", split="random", split_by=None, group_copies=True)
+    return None  # the copies chain most groups together, and to part the groups would flatter the score more
