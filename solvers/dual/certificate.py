@@ -62,6 +62,7 @@ def certify(
     finite = bool(np.isfinite(margins).all() and np.isfinite([objective, norm]).all())
     in_box = bool(np.all((alpha >= 0) & (alpha <= problem.upper)))
     balanced = bool(abs(beta.sum() - problem.total) <= MOST_IMBALANCE * np.abs(beta).sum())
+    inside = problem.inside_margin(beta)
     disagreement = 0.0
     if dual_norm is not None and primal != objective:  # only the gap shows that the weights and multipliers agree
         disagreement = abs(primal - objective) / abs(objective) if objective else np.inf
@@ -71,8 +72,8 @@ def certify(
         duality_gap=max(0.0, primal - objective) if np.isfinite(primal) else None,
         kkt_violation=max(0.0, floor - ceiling),
         margin_width=float(2 / np.sqrt(norm)) if norm > 0 else None,
-        on_margin=int(np.count_nonzero((alpha > 0) & (alpha < problem.upper))),
-        inside_margin=int(np.count_nonzero(alpha >= problem.upper)),
+        on_margin=int(np.count_nonzero((alpha > 0) & ~inside)),
+        inside_margin=int(np.count_nonzero(inside)),
         feasible=finite and in_box and balanced,
         disagreement=disagreement,
     )

@@ -51,6 +51,10 @@ class DualProblem:
         # At the optimum beta' shift beta <= linear_term . beta; the rest is Cauchy and Schwarz.
         return np.asarray(2 * np.sqrt((np.sum(self.linear_term**2 / self.shift) + 1) / self.shift))
 
+    def inside_margin(self, beta: Array) -> Array:
+        """Marks the variables whose rows pay a loss. Under a squared one, that is every support vector."""
+        return np.asarray(np.abs(beta) >= self.upper if self.shift is None else beta != 0)
+
     def for_variables(self, by_row: Array) -> Array:
         """From something for each row of X, that of the row behind each variable."""
         return by_row if self.rows is None else by_row[self.rows]

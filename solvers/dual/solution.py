@@ -43,7 +43,7 @@ class SvmFit(Fit):
     multipliers: Array
     """Each row's coefficient in the model: its alpha times its sign. A support vector's is not 0."""
     at_bound: Array
-    """Whether a row's multiplier is as large as it may be, which puts the row inside the margin."""
+    """Whether a row is inside the margin, as under the hinge it is when its multiplier is as large as it may be."""
     certificate: Certificate
     history: list[tuple[float, float]]
     """Seconds since the start, and the duality gap then."""

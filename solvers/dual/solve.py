@@ -40,7 +40,7 @@ def solve(dual: Dual, optimiser: Optimiser, tol: float, earlier: SvmFit | None =
         reason="" if converged else _why_unsolved(dual),
         scores=problem.one_by_row(dual.scores() + bias),
         multipliers=problem.sum_by_row(dual.beta),
-        at_bound=problem.sum_by_row(np.abs(dual.beta) >= problem.upper) > 0,
+        at_bound=problem.sum_by_row(problem.inside_margin(dual.beta)) > 0,
         certificate=certificate,
         history=history,
     )
@@ -49,7 +49,7 @@ def solve(dual: Dual, optimiser: Optimiser, tol: float, earlier: SvmFit | None =
 def _carried_over(dual: Dual, earlier: SvmFit) -> Array:
     """Rows that were inside the margin mostly stay there, so multipliers grow with C."""
     beta = dual.problem.for_variables(earlier.multipliers)
-    if earlier.certificate.inside_margin:
+    if earlier.certificate.inside_margin and dual.problem.shift is None:
         beta = beta / (np.abs(beta) / dual.upper).max()
         beta = np.where(np.abs(beta) > dual.upper * (1 - 1e-12), np.sign(beta) * dual.upper, beta)
     return projection.rebalance(beta, dual.low, dual.high, dual.problem.total)

@@ -22,6 +22,7 @@ from solvers.native.rows import add_row
 LARGEST_KERNEL = 1e150  # its square is still a float
 STIFFEST = 1e11  # past this, float64 rounding in a kernel sum rivals the tolerance
 FIRST_VIOLATION = 2.0  # of two classes, with every multiplier at 0
+LARGE_SHORTFALL = 4
 OUT_OF_PRECISION = (
     "The values are too large or too uneven for floating-point numbers to reach the tolerance. "
     "Scale the features, or lower C, gamma or the degree."
@@ -76,6 +77,8 @@ class Dual:
     @property
     def stiffness(self) -> float:
         """How large a term of a score can be, against a margin of 1. It multiplies every rounding error."""
+        if len(self.shift):  # the box is then far wider than any multiplier, which is a row's shortfall over its shift
+            return float(min(self.high.max(), LARGE_SHORTFALL / self.shift.min()) * self.scale)
         return float(self.high.max() * self.scale)
 
     def points_as(self, dtype: type) -> tiles.Points:

@@ -6,13 +6,16 @@ import numpy as np
 
 from solvers.matrix import Array
 
-NAMES = ("linear", "poly", "rbf")
+NAMES = ("linear", "poly", "rbf", "laplace")
 ROWS_FOR_CENTRE = 64
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """x.z for `linear`, (gamma x.z + coef0)^degree for `poly`, and exp(-gamma |x - z|^2) for `rbf`."""
+    """x.z (`linear`), (gamma x.z + coef0)^degree (`poly`), exp(-gamma |x - z|^2) (`rbf`), or `laplace`.
+
+    The last is exp(-gamma |x - z|_1), of the summed absolute differences.
+    """
 
     name: str
     gamma: float = 1.0
@@ -30,11 +33,11 @@ class Kernel:
     @property
     def ignores_origin(self) -> bool:
         """Whether it depends only on the difference between two rows."""
-        return self.name == "rbf"
+        return self.name in ("rbf", "laplace")
 
     def diagonal(self, X: Array) -> Array:
         """k(x, x) for each row."""
-        if self.name == "rbf":
+        if self.ignores_origin:
             return np.ones(len(X))
         norms: Array = np.einsum("ij,ij->i", X, X)
         if self.name == "linear":

@@ -5,15 +5,16 @@ stays in cache. The other side is sparse, so zeros cost nothing. Dot product, ke
 weighted sum all happen in registers.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from solvers.matrix import Array
 from solvers.native.compiler import compiled, in_place, inlined
-from solvers.native.lanes import PART_BYTES, STRIP_BYTES, exp2, load_part, load_strip, store
+from solvers.native.lanes import PART_BYTES, STRIP_BYTES, absolute, exp2, if_greater, load_part, load_strip, store
 
-POWER, EXPONENTIAL, DISTANCE = range(3)
+POWER, EXPONENTIAL, DISTANCE, CITY_BLOCK, OVERLAP = range(5)
 # So many features of so many points make 36 KB of strips, which stay in the nearest cache.
 SLICE = 48
 GROUP = 24
@@ -25,6 +26,9 @@ class Points(NamedTuple):
 
     That function is the `degree`-th POWER, or the base-2 EXPONENTIAL. The DISTANCE form gives the same
     values as the latter from differences, for rows so far out that a dot product would cancel.
+
+    CITY_BLOCK is the base-2 exponential of minus the summed absolute differences. OVERLAP gives the same values at
+    the cost of the nonzeros, since |x - z| = |x| + |z| - 2 x (the length that 0..x and 0..z have in common).
     """
 
     starts: Array
@@ -92,6 +96,16 @@ def sparsify(X: Array, centre: Array, scale: float, keep_zeros: bool, like: Arra
 
 
 @compiled
+def absolute_sums(starts: Array, values: Array) -> Array:
+    """The city-block length of each sparse row."""
+    lengths = np.zeros(len(starts) - 1)
+    for row in range(len(lengths)):
+        for t in range(starts[row], starts[row + 1]):
+            lengths[row] += abs(values[t])
+    return lengths
+
+
+@compiled
 def pack(points: Points, rows: Array) -> Panels:
     """Some of the points, padded with zeros to whole strips."""
     width = STRIP_BYTES // points.values.itemsize
@@ -118,6 +132,15 @@ def _products(panels: Panels, first: int, points: Points, row: int) -> Any:
         for t in range(start, stop):
             difference = load_strip(panels.values, corner + points.columns[t] * width) - points.values[t]
             total = total - difference * difference
+    elif points.form == CITY_BLOCK:
+        for t in range(start, stop):
+            total = total - absolute(load_strip(panels.values, corner + points.columns[t] * width) - points.values[t])
+    elif points.form == OVERLAP:
+        for t in range(start, stop):
+            x = load_strip(panels.values, corner + points.columns[t] * width)
+            z = points.values[t]
+            x = if_greater(x, min(z, 0), x, min(z, 0))
+            total = total + if_greater(max(z, 0), x, x, max(z, 0)) * math.copysign(1, z)
     else:
         for t in range(start, stop):
             total = total + load_strip(panels.values, corner + points.columns[t] * width) * points.values[t]
@@ -182,7 +205,7 @@ def _dense_products(panels: Panels, first: int, points: Points, rows: Array, out
 def _sum_strip(panels: Panels, first: int, points: Points, terms: Terms, products: Array, sums: Array) -> None:
     width = STRIP_BYTES // points.values.itemsize
     dense = points.starts[-1] == len(points.offsets) * points.features > 0
-    ahead = dense and points.features > FEW_FEATURES and points.form != DISTANCE
+    ahead = dense and points.features > FEW_FEATURES and points.form in (POWER, EXPONENTIAL)
     for group in range(0, len(terms.rows), GROUP):
         end = min(group + GROUP, len(terms.rows))
         if ahead:

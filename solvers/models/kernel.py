@@ -14,7 +14,8 @@ from solvers.models.base import Model
 class KernelExpansion(Model):
     """The score of x is `bias` plus the sum of `coefficients[i] * k(vectors[i], x)`.
 
-    k(v, x) is v.x for `linear`, (gamma v.x + coef0)^degree for `poly` and exp(-gamma |v - x|^2) for `rbf`.
+    k(v, x) is v.x for `linear`, (gamma v.x + coef0)^degree for `poly`, exp(-gamma |v - x|^2) for `rbf` and
+    exp(-gamma |v - x|_1) for `laplace`.
     """
 
     kind = "kernel-expansion"

@@ -118,6 +118,15 @@ def _if_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return _lanewise(_choose, a, b, then, otherwise)
 
 
+def _absolute(_: Any, lanes: Any) -> Any:
+    def build(builder: Any, x: Any) -> Any:
+        kind = ir.FunctionType(lanes.llvm, [lanes.llvm])
+        name = f"llvm.fabs.v{lanes.count}f{lanes.dtype.bitwidth}"
+        return builder.call(get_or_insert_function(builder.module, kind, name), [x])
+
+    return _lanewise(build, lanes)
+
+
 def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
     def reduce(_: Any, lanes: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -176,6 +185,7 @@ def _exp2(_: Any, lanes: Any) -> Any:
 
 store: Any = intrinsic(_store)
 if_greater: Any = intrinsic(_if_greater)
+absolute: Any = intrinsic(_absolute)
 largest = _reduction(lambda builder, a, b: _choose(builder, a, b, a, b))
 total = _reduction(lambda builder, a, b: builder.fadd(a, b))
 prefetch: Any = intrinsic(_prefetch)

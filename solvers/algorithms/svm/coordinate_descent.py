@@ -1,6 +1,6 @@
 """The linear SVM by dual coordinate descent."""
 
-from solvers.algorithms.svm.base import C_HELP, TOL_HELP, Definition, SupportVectorMachine
+from solvers.algorithms.svm.base import C_HELP, LOSS_HELP, TOL_HELP, Definition, Loss, SupportVectorMachine
 from solvers.contract import parameter
 from solvers.dual.optimisers import coordinate_descent
 from solvers.dual.state import Dual
@@ -23,10 +23,11 @@ class CoordinateDescent(SupportVectorMachine):
     title = "Linear SVM by coordinate descent"
 
     C: float = parameter(1.0, C_HELP, ge=1e-9, le=1e9, search=[0.001, 0.01, 0.1, 1, 10, 100])
+    loss: Loss = parameter("hinge", LOSS_HELP)
     tol: float = parameter(1e-3, TOL_HELP, ge=1e-10, le=0.5)
 
     def definition(self) -> Definition:
-        return Definition(Kernel("linear"), self.C, self.tol)
+        return Definition(Kernel("linear"), self.C, self.loss, self.tol)
 
     def optimise(self, dual: Dual) -> None:
         coordinate_descent.optimise(dual)
