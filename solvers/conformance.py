@@ -47,7 +47,7 @@ def _clusters(classes: int) -> tuple[Array, Array]:
     return np.random.default_rng(0).normal(size=(ROWS, 3)) + centres[labels], labels
 
 
-def _fit(solver: AnySolver, X: Array, labels: Array, progress: fitting.Progress = lambda share: None) -> Scorer:
+def _fit(solver: AnySolver, X: Array, labels: Array, progress: fitting.Progress = fitting.no_progress) -> Scorer:
     reduction = for_classes(int(labels.max()) + 1, SCHEMES[solver.kind])
     return fitting.fit(solver, reduction, fitting.Examples(X, labels), progress=progress).scorer
 
@@ -92,7 +92,7 @@ def _check_online(solver: OnlineSolver, X: Array, labels: Array) -> None:
 
 
 def _check_cancel(solver: BatchSolver, X: Array, labels: Array) -> None:
-    def cancel(share: float) -> None:
+    def cancel(share: float, stage: str = "") -> None:
         raise _Cancelled
 
     try:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from solvers.errors import Declined
 from solvers.matrix import Array
 from solvers.models import LinearModel, Model
+from solvers.study import Findings, Overview, StageReport
 
 SolverKind = Literal["batch", "online"]
 
@@ -77,6 +78,8 @@ class Solver(BaseModel):
     takes_sparse: ClassVar[bool] = False
     """Whether X may be a SciPy CSR array. Otherwise it is made dense first."""
     takes_class_weights: ClassVar[bool] = True
+    gives_probabilities: ClassVar[bool] = False
+    """Whether its estimator has `predict_proba`, which takes a few more fits. For a batch solver."""
     comfortable_rows: ClassVar[int] = sys.maxsize
     """On a larger dataset, "Try all solvers" leaves this one out."""
 
@@ -119,6 +122,10 @@ class BatchSolver(Solver):
     """A solver that sees all its rows at once."""
 
     kind = "batch"
+
+    def study(self, overview: Overview, report: StageReport) -> tuple[Self, Findings]:
+        """Settle what every part shares, from the rows with their targets. Called once, after `resolve`."""
+        return self, Findings()
 
     @abstractmethod
     def fit(self, X: Array, y: Array, sample_weight: Array, report: Report) -> Fit:

@@ -9,6 +9,7 @@ from solvers.errors import Unavailable
 
 GROUP = "marginlab.solvers"
 BUILT_IN = {
+    "auto": "solvers.algorithms.auto.solver:Auto",
     "smo": "solvers.algorithms.svm.smo:Smo",
     "qp": "solvers.algorithms.svm.qp:QuadraticProgram",
     "gradient-ascent": "solvers.algorithms.svm.gradient_ascent:GradientAscent",

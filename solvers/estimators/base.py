@@ -40,12 +40,24 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             delattr(self, name)
 
     def _fit(self, reduction: Reduction, examples: Examples, schedule: Schedule | None = None) -> Fitted:
-        fitted = fitting.fit(self.solver(), reduction, examples, time_limit=self.time_limit, schedule=schedule)
+        solver = self.solver()
+        fitted = fitting.fit(
+            solver,
+            reduction,
+            examples,
+            time_limit=self.time_limit,
+            schedule=schedule,
+            calibrate=solver.gives_probabilities,
+        )
         self.scorer_ = fitted.scorer
         if fitted.stopped_early:
             warnings.warn(fitted.stopped_early, ConvergenceWarning, stacklevel=3)
         return fitted
 
     def _scores(self, X: Any) -> Array:
+        rows = self._checked(X)
+        return self.scorer_.scores(rows)
+
+    def _checked(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.scorer_.scores(validate_data(self, X, dtype=np.float64, reset=False))
+        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, validate_data
 
@@ -88,7 +89,20 @@ class BatchClassifier(Classifier):
         fitted = self._fit(self._reduction(), self._examples(X, y))
         self.converged_ = not fitted.stopped_early
         self._describe_support(fitted, y)
+        if fitted.calibration:
+            self.calibration_ = fitted.calibration
+        if fitted.findings.importance is not None:
+            self.feature_importances_ = fitted.findings.importance
+        if fitted.findings.choices:
+            self.choices_ = fitted.findings.choices
         return self
+
+    @available_if(lambda self: self.declaration.gives_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Array:
+        """Of shape (rows, classes), calibrated on training rows that were held out for it."""
+        rows = self._checked(X)
+        blocks = self.scorer_.part_scores(rows)
+        return np.concatenate([self.calibration_.probabilities(part_scores) for part_scores in blocks])
 
     def _describe_support(self, fitted: Fitted, y: Array) -> None:
         fits = svm_fits(fitted.fits)

@@ -2,6 +2,8 @@
 
 import time
 
+import numpy as np
+
 from solvers.contract import BatchSolver, Fit
 from solvers.errors import OVERFLOW, Declined, NotSeparable
 from solvers.fitting.records import Examples, Fitted, Progress
@@ -24,12 +26,15 @@ def fit_parts(
     """`rows` are the examples of each part, and `deadline` is by the monotonic clock."""
     began = time.perf_counter()
     done: dict[int, Fit] = {}
-
-    def report(share: float) -> bool:
-        progress(min(1.0, (len(done) + share) / len(rows)))
-        return time.monotonic() > deadline
+    shares = np.zeros(len(rows))
+    work = np.array([len(own) for own in rows]) / sum(map(len, rows))
 
     def fit_part(part: int) -> None:
+        def report(share: float) -> bool:
+            shares[part] = max(shares[part], share)
+            progress(min(1.0, float(shares @ work)))
+            return time.monotonic() > deadline
+
         own = examples if len(rows[part]) == len(examples) else examples.take(rows[part])
         y = reduction.part_targets(part, own.targets)
         try:
@@ -42,6 +47,7 @@ def fit_parts(
         if not fit.model.is_finite():
             raise Declined(OVERFLOW)
         done[part] = fit
+        shares[part] = 1
 
     largest_first = sorted(range(len(rows)), key=lambda part: -len(rows[part]))
     with threads.blas_threads(1):

@@ -1,18 +1,28 @@
 """What `fit` is given, and what it gives back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 
 from solvers import matrix
+from solvers.calibration import Calibration
 from solvers.contract import AnySolver, Fit, Problem, State
 from solvers.matrix import Array, Matrix
 from solvers.reductions.base import Reduction
 from solvers.reductions.scorer import Scorer
+from solvers.study import Findings
 
-Progress = Callable[[float], None]
-"""Takes the share of the work that is done."""
+
+class Progress(Protocol):
+    """Takes the share of the work that is done, and the name of a stage as that begins."""
+
+    def __call__(self, share: float, stage: str = "", /) -> None:
+        """May raise, to cancel."""
+
+
+def no_progress(share: float, stage: str = "") -> None:
+    """For work that nobody watches."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +70,8 @@ class Fitted:
     """The examples that each of the `fits` saw."""
     states: list[State] = field(default_factory=list)
     """From an online solver, one for each part."""
+    findings: Findings = field(default_factory=Findings)
+    calibration: Calibration | None = None
 
     def training_scores(self) -> Array | None:
         """The scorer's scores of the examples, if the solver found them as it went."""

@@ -69,18 +69,26 @@ class Expansions:
     Sum j takes the next `sizes[j]` terms, and term t is `coefficients[t] * k(vectors[members[t]], x)`.
     """
 
-    def __init__(self, kernel: Kernel, vectors: Array, members: Array, coefficients: Array, sizes: Array) -> None:
+    def __init__(
+        self,
+        kernel: Kernel,
+        vectors: Array,
+        members: Array,
+        coefficients: Array,
+        sizes: Array,
+        dtype: type = np.float64,
+    ) -> None:
         vectors = matrix.dense(np.asarray(vectors)) if len(members) else np.empty((0, 0))
         self.kernel = kernel
         self.count = len(sizes)
         self.origin = centre(vectors) if kernel.ignores_origin else np.zeros(vectors.shape[1])
-        self.points = prepare(kernel, vectors, self.origin)
+        self.points = prepare(kernel, vectors, self.origin, dtype)
         by_vector = np.argsort(members, kind="stable")
         self.terms = Terms(
             rows=np.arange(len(vectors)),
             starts=np.searchsorted(members[by_vector], np.arange(len(vectors) + 1)),
             outputs=np.repeat(np.arange(len(sizes)), sizes)[by_vector],
-            coefficients=np.asarray(coefficients, np.float64)[by_vector],
+            coefficients=np.asarray(coefficients, dtype)[by_vector],
         )
 
     def __call__(self, X: Matrix) -> Array:
@@ -94,7 +102,7 @@ class Expansions:
 
     def _block(self, X: Matrix) -> Array:
         rows = X.shape[0]
-        queries = prepare(self.kernel, X, self.origin, form=self.points.form)
+        queries = prepare(self.kernel, X, self.origin, self.points.values.dtype, self.points.form)
         out = np.zeros((self.count, rows))
         add_sums(tiles.pack(queries, np.arange(rows)), self.points, self.terms, out)
         return out

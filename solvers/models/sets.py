@@ -14,6 +14,7 @@ from solvers.matrix import Array, Matrix
 from solvers.models.base import Model
 from solvers.models.kernel import KernelExpansion
 from solvers.models.linear import LinearModel
+from solvers.models.mapped import ColumnMap, MappedExpansion
 
 if TYPE_CHECKING:
     from solvers.kernels.sums import Expansions
@@ -177,6 +178,33 @@ class KernelSet(ModelSet):
         return Expansions(Kernel(*kernels.pop()), self.vectors, self.members, self.coefficients, self.sizes)
 
 
+@dataclass(frozen=True, eq=False)
+class MappedKernelSet(ModelSet):
+    """Kernel expansions of mapped rows, which share their map too."""
+
+    column_map: ColumnMap
+    expansions: KernelSet
+
+    @property
+    def kind(self) -> str:
+        return MappedExpansion.kind
+
+    def __len__(self) -> int:
+        return len(self.expansions)
+
+    def __getitem__(self, at: int) -> MappedExpansion:
+        plain = self.expansions[at]
+        return MappedExpansion(
+            *self.column_map, plain.vectors, plain.coefficients, plain.bias, plain.kernel, plain.gamma
+        )
+
+    def groups(self) -> Groups:
+        return [self.expansions.groups()[0] | self.column_map._asdict()]
+
+    def decide(self, X: Matrix) -> Array:
+        return self.expansions.decide(self.column_map(matrix.dense(X)))
+
+
 def _pooled(parts: list[Array]) -> tuple[Array, Array]:
     """The distinct rows of some matrices in order of first use, and which of them each original row is."""
     if not parts:
@@ -207,4 +235,7 @@ def restore(kind: str, groups: Groups) -> ModelSet:
     """The set of this `kind` whose `groups` these are."""
     if kind == KernelExpansion.kind:
         return KernelSet(**groups[0])
+    if kind == MappedExpansion.kind:
+        arrays = dict(groups[0])
+        return MappedKernelSet(ColumnMap(arrays.pop("knots"), arrays.pop("values")), KernelSet(**arrays))
     return gather([Model.kinds[kind].from_arrays(group) for group in groups])

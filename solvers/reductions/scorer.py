@@ -1,5 +1,6 @@
 """The models of a task's parts, as one function from rows to scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,10 +23,14 @@ class Scorer:
 
     def scores(self, X: Matrix) -> Array:
         """Each row's scores, in the shape that the reduction gives them."""
+        return np.concatenate([self.reduction.combine(block) for block in self.part_scores(X)])
+
+    def part_scores(self, X: Matrix) -> Iterator[Array]:
+        """Of shape (parts, rows), for one block of rows after another."""
         rows = BLOCK_SCORES // len(self.models) + 1
         if matrix.is_sparse(X) and not self.models.takes_sparse:
             rows = min(rows, BLOCK_CELLS // X.shape[1] + 1)
-        return np.concatenate([self.reduction.combine(self.models.decide(block)) for block in matrix.blocks(X, rows)])
+        return map(self.models.decide, matrix.blocks(X, rows))
 
     def answers(self, X: Matrix) -> Array:
         """The predicted target of each row."""

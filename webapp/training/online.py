@@ -104,7 +104,7 @@ def train(solver: OnlineSolver, data: Data, settings: RunSettings, progress: Pro
     main_share = solver.epochs / (solver.epochs + settings.orders - 1)
     recorder = Recorder(data)
 
-    def report(share: float) -> None:
+    def report(share: float, stage: str = "") -> None:
         progress(share * main_share, live=lambda: recorder.curve)
 
     fitted = trainer.fit(solver, data, trainer.usual_schedule(data, settings, recorder), settings.time_limit, report)

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from solvers import BatchSolver
-from solvers.fitting import Fitted
+from solvers.fitting import Fitted, no_progress
 from webapp.errors import UserError
 from webapp.features.remarks import Remarks
 from webapp.schemas.runs import SearchSettings
@@ -51,7 +51,7 @@ def score_fold(
     chain_length = len(grid[min(grid)]) if grid else 1  # so many points in a row differ only in the first parameter
     found = FoldScores(grid=grid)
 
-    def report(share: float) -> None:
+    def report(share: float, stage: str = "") -> None:
         progress((len(found.scores) + share) / len(candidates), live=lambda: found)
 
     def fit_point(point: Point, warm_start: Fitted | None) -> Fitted | None:
@@ -95,7 +95,7 @@ def fold_data(table: Table, rows: HoldOut, settings: SearchSettings, number: int
 
 def _score(fitted: Fitted, data: Data, settings: SearchSettings) -> float | None:
     try:
-        found = outcomes.of(fitted.scorer, data.test, lambda share: None)
+        found = outcomes.of(fitted.scorer, data.test, no_progress)
     except UserError:
         return None
     return data.task.tuning_score(found, settings)

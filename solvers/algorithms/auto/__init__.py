@@ -1,0 +1,1 @@
+"""The SVM that learns its own distance."""

@@ -1,0 +1,118 @@
+"""Learns a distance for each kernel, and chooses among them as the caller will judge."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.algorithms.auto import columns, distance, ridge
+from solvers.algorithms.auto.distance import Distance, Pool
+from solvers.algorithms.auto.ridge import Labels
+from solvers.matrix import Array
+from solvers.native import threads
+from solvers.study import Overview, StageReport, Validation
+
+POOL_ROWS = 50_000
+POOL_CELLS = 10_000_000
+LEAST_SHARE_OF_POOL = 0.2  # shared among the classes, so that a rare one is not lost in sampling
+JUDGED_ROWS = 1000
+STEPS = {"laplace": 40, "rbf": 20}
+MORE_STEPS = 3  # times as many, where there are rows enough to fill them
+NOISE_FACTORS = (1, 4)
+LEARNING_SHARE = 0.85
+
+
+class _Candidate(NamedTuple):
+    distance: Distance
+    loss: float
+    metric: float
+
+
+def best_distance(overview: Overview, report: StageReport) -> Distance:
+    """Its `noise` is the one to train with."""
+    report(0, "Studying the columns")
+    rows = _pool_rows(overview)
+    X = overview.X[rows]
+    targets = overview.targets[rows]
+    validation = overview.validation or Validation(_copies(overview.X))
+    classes = np.arange(overview.targets.max() + 1)
+    weights = overview.sample_weight[rows]
+    labels = Labels(
+        signs=np.where(targets[:, None] == (classes if len(classes) > 2 else [1]), 1, -1).astype(np.float32),
+        weights=(weights / weights.mean()).astype(np.float32),
+        clusters=None if validation.clusters is None else validation.clusters[rows],
+    )
+    pool = Pool.of(X, columns.first_map(X), labels)
+    judged = np.random.default_rng(0).permutation(len(X))[:JUDGED_ROWS]
+    if labels.clusters is not None:
+        judged = judged[np.argsort(labels.clusters[judged], kind="stable")]
+    kernels = list(STEPS)
+    shares = dict.fromkeys(kernels, 0.0)
+    candidates: dict[str, list[_Candidate]] = {}
+
+    def try_kernel(at: int) -> None:
+        kernel = kernels[at]
+
+        def report_own(share: float) -> bool:
+            shares[kernel] = share
+            return report(LEARNING_SHARE * sum(shares.values()) / len(shares), "Learning which columns matter")
+
+        steps = STEPS[kernel] * (MORE_STEPS if len(X) >= distance.NEIGHBOURHOODS_FROM else 1)
+        learned = distance.learn(pool, kernel, steps, report_own)
+        candidates[kernel] = _judged(learned, X[judged], targets[judged], labels.take(judged), validation)
+
+    if len(X) >= distance.BLOCK_ROWS:
+        threads.for_each(len(kernels), try_kernel)
+    else:  # small arrays hold the GIL, so a second thread would only wait
+        for at in range(len(kernels)):
+            try_kernel(at)
+    report(LEARNING_SHARE, "Choosing the kernel")
+    chosen = _choose([each for kernel in kernels for each in candidates[kernel]], len(judged))
+    return chosen._replace(noise=chosen.noise * float(weights.mean()))
+
+
+def _pool_rows(overview: Overview) -> Array:
+    rows, features = overview.X.shape
+    size = min(POOL_ROWS, max(JUDGED_ROWS, POOL_CELLS // features))
+    if rows <= size:
+        return np.arange(rows)
+    sizes = np.bincount(overview.targets)
+    chances = np.maximum(size / rows, LEAST_SHARE_OF_POOL * size / len(sizes) / np.maximum(sizes, 1))
+    return np.flatnonzero(np.random.default_rng(0).random(rows) < chances[overview.targets])
+
+
+def _copies(X: Array) -> Array | None:
+    """Numbers equal rows alike. Where no column has many values, repeats are natural, and may vouch for each other."""
+    sample = np.sort(X[:: len(X) // JUDGED_ROWS + 1], axis=0)
+    if np.count_nonzero(np.diff(sample, axis=0), axis=0).max(initial=0) <= columns.SEGMENTS:
+        return None
+    keys = np.einsum("ij,j->i", X, np.random.default_rng(0).random(X.shape[1]) / (np.ptp(sample, axis=0) + 1e-300))
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    return numbers if len(distinct) < 0.95 * len(X) else None
+
+
+def _judged(learned: Distance, X: Array, targets: Array, labels: Labels, validation: Validation) -> list[_Candidate]:
+    """The distance with its own noise, and with more."""
+    K = ridge.gram(learned.kernel, learned.column_map(X))
+    counted = np.arange(len(X))
+    if validation.in_time_order and labels.clusters is not None:  # the earliest rows have too little to go by
+        counted = counted[len(X) // 4 :]
+    found = []
+    for factor in NOISE_FACTORS:
+        noise = learned.noise * factor
+        residuals = ridge.residuals(K, noise, labels, validation.in_time_order)[counted]
+        scores = labels.signs[counted] - residuals
+        metric = (
+            validation.metric(targets[counted], scores[:, 0] if scores.shape[1] == 1 else scores)
+            if validation.metric
+            else 0
+        )
+        found.append(_Candidate(learned._replace(noise=noise), labels.take(counted).loss(residuals), metric))
+    return found
+
+
+def _choose(candidates: list[_Candidate], rows: int) -> Distance:
+    """The least loss, among those within a standard error of the best metric, which alone would be too noisy."""
+    best = max(each.metric for each in candidates)
+    error = math.sqrt(max(0, best * (1 - best)) / rows)
+    return min((each for each in candidates if each.metric >= best - error), key=lambda each: each.loss).distance
