@@ -14,12 +14,12 @@ StageReport = Callable[[float, str], bool]
 class Validation:
     """How the caller will judge the model, so that a solver can judge its own choices alike."""
 
-    clusters: Array | None = None
-    """(rows,), from 0: rows with one number must not vouch for each other. None if each row stands alone."""
+    clusters: Callable[[], Array | None] = lambda: None
+    """Gives a number from 0 for each row, or None. Rows with one number must not vouch for each other."""
     in_time_order: bool = False
     """Whether the clusters are stretches of time, so that each may be predicted only from earlier ones."""
-    metric: Callable[[Array, Array], float] | None = None
-    """From targets, and scores of shape (rows,) or (rows, classes), to a share of which more is better."""
+    metric: Callable[[Array, Array, Array], float] | None = None
+    """From targets, answers, and scores of shape (rows,) or (rows, classes), to a share of which more is better."""
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,3 @@ class Findings:
     """(features,): the share of each in the distance."""
     choices: list[str] = field(default_factory=list)
     """Sentences for the user."""
-    cut_short: bool = False
-    """Whether the time limit ended the study."""

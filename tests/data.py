@@ -74,14 +74,14 @@ def read(content, **options):
 def resolved(content, test=None, schema=RunSettings, **settings):
     found, table = read(content)
     other, test_table = read(test) if test is not None else (None, None)
-    request = schema(dataset=ANY_ID, test_dataset=other and ANY_ID, **settings)
+    request = schema(dataset=ANY_ID, test_dataset=other and ANY_ID, **{"solver": "smo"} | settings)
     return table, test_table, resolution.resolve(request, found.columns, found.target, other and other.columns)
 
 
 def prepare(content, **settings):
     table, _, settings = resolved(content, **settings)
     rows = hold_out(table, None, settings)
-    return encode(rows.task, table, rows.train, table, rows.test, settings)
+    return encode(rows.split, table, rows.train, table, rows.test, settings)
 
 
 def no_progress(share, stage="", live=None):

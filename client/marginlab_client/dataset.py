@@ -10,35 +10,38 @@ from marginlab_client import frames, keywords, uploads
 from marginlab_client.connection import MarginlabError
 from marginlab_client.resource import Job, Resource
 from marginlab_client.results import Comparison, Run, Search
-from marginlab_client.settings import DEFAULT_SOLVER, TRAINING
+from marginlab_client.settings import TRAINING
 
 Fate = Literal["keep", "delete"]
 
 
 class Dataset(Job):
-    """In each way of training, a keyword that is not one of a run's settings is a parameter of the solver."""
+    """In each way of training, a keyword that is not one of a run's settings is a parameter of the solver.
+
+    With no solver named, the server uses `auto`.
+    """
 
     plural = "datasets"
     source: pd.DataFrame | None = None
 
-    def train(self, solver: str = DEFAULT_SOLVER, *, wait: bool = True, **settings: Any) -> Run:
+    def train(self, solver: str | None = None, *, wait: bool = True, **settings: Any) -> Run:
         """Train one model. With `wait=False` the run is returned at once, while it is queued."""
         run = Run.create(self.connection, self._request(solver, settings)).trained_on(self.source)
         return run.wait() if wait else run
 
-    def tune(self, solver: str = DEFAULT_SOLVER, *, wait: bool = True, **settings: Any) -> Search:
+    def tune(self, solver: str | None = None, *, wait: bool = True, **settings: Any) -> Search:
         """Search the solver's own ranges, or a `grid` such as `{"C": [1, 10]}`."""
         search = Search.create(self.connection, self._request(solver, settings))
         search.source = self.source
         return search.wait() if wait else search
 
-    def cross_validate(self, solver: str = DEFAULT_SOLVER, **settings: Any) -> Search:
+    def cross_validate(self, solver: str | None = None, **settings: Any) -> Search:
         """Score one setting on each fold of the training rows, then train it on them all."""
         return self.tune(solver, grid={}, **settings)
 
     def try_all(self, *, wait: bool = True, **settings: Any) -> Comparison:
         """Train every solver that suits, at its defaults and on one split."""
-        comparison = Comparison.create(self.connection, self._request(DEFAULT_SOLVER, settings), "all-solvers/")
+        comparison = Comparison.create(self.connection, self._request(None, settings), "all-solvers/")
         return comparison.wait() if wait else comparison
 
     def wait(self) -> Self:
@@ -58,7 +61,7 @@ class Dataset(Job):
         """Its predictions hold every row, and its runs a sample and the support vectors."""
         self.connection.send("DELETE", self.path(), params={"runs": runs, "predictions": predictions})
 
-    def _request(self, solver: str, given: dict[str, Any]) -> dict[str, Any]:
+    def _request(self, solver: str | None, given: dict[str, Any]) -> dict[str, Any]:
         settings = keywords.as_request(given, TRAINING)
         test = given.get("test_dataset")
         if isinstance(test, Resource | pd.DataFrame | os.PathLike) or (isinstance(test, str) and Path(test).is_file()):
@@ -67,7 +70,9 @@ class Dataset(Job):
             settings["target"] = frames.tidy(settings["target"])
         if settings.get("features") is not None and not isinstance(settings["features"], str):
             settings["features"] = [frames.tidy(name) for name in settings["features"]]
-        return settings | {"dataset": self.id, "solver": solver}
+        if solver:
+            settings["solver"] = solver
+        return settings | {"dataset": self.id}
 
     def summary(self) -> dict[str, str]:
         """Its size, its suggested target, and the columns that are left out."""

@@ -1,6 +1,5 @@
 """The names of the server's settings. Generated from its declarations by `make generate`."""
 
-DEFAULT_SOLVER = "smo"
 TRAINING = {
     "target",
     "features",

@@ -25,6 +25,7 @@ from webapp.training import advice
 
 STATIC = Path(__file__).parent.parent / "static" / "marginlab"
 VECTORS_A_PAGE = 10
+LEADING_COLUMNS = 8
 LONGEST_ROW_NUMBER = 12
 
 
@@ -66,12 +67,13 @@ def _findings(viewer: Viewer[Run]) -> dict[str, Any]:
     assert isinstance(result, Result)
     score = result.test or result.train
     search = run.searches.first()
-    tuned = bool(search and search.grid)
+    tuned = bool(result.choices or (search and search.grid))
     return _vector_page(viewer) | {
         "result": result,
         "score": score,
         "per_class": [(each, style.colour(at)) for at, each in enumerate(score.per_class)],
         "tuning": search,
+        "leading_columns": list((result.distance or {}).items())[:LEADING_COLUMNS],
         "advice": advice.next_steps(result, RunSettings(**run.settings), tuned),
         "titles": {name: catalogue.KINDS[name].title for name in run.figures},
         "learned_figures": catalogue.in_section("learned", run.figures),

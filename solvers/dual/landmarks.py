@@ -8,6 +8,7 @@ The method is conjugate gradients, preconditioned by the Hessian of a sample, af
 
 import time
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -30,7 +31,8 @@ PILOT_ROWS = 5  # for each landmark
 PILOT_TOLERANCE = 0.1
 HESSIAN_ROWS = 8  # for each landmark
 HESSIAN_BLOCKS = 4
-STALE = 0.1  # the share of the support vectors that may change before the Hessian is made again
+STALE = 0.03  # the share of the support vectors that may change before the Hessian is made again
+STALE_IF_SAMPLED = 0.15
 JITTER = 1e-4  # on R's diagonal, since landmarks may be equal
 BLOCK_ROWS = 32_768
 MOST_STEPS = 200
@@ -44,7 +46,7 @@ def solve(problem: DualProblem, count: int, tol: float, report: Report) -> SvmFi
     descent = _Descent(problem, count, report)
     history = []
     for _ in range(MOST_STEPS):
-        certificate, _ = descent.judge()
+        certificate = descent.judge()
         history.append((time.perf_counter() - began, certificate.duality_gap or 0.0))
         is_last = descent.out_of_time or len(history) == MOST_STEPS
         if certificate.holds(tol) or is_last:
@@ -54,19 +56,26 @@ def solve(problem: DualProblem, count: int, tol: float, report: Report) -> SvmFi
         else:
             descent.step()
     converged = certificate.holds(tol)
+    reason = exact.OUT_OF_TIME if descent.out_of_time else exact.STALLED
     kernel = problem.kernel
     model = KernelExpansion(descent.landmarks, descent.weights, descent.bias, kernel.name, kernel.gamma, 1, 0)
     multipliers = descent.multipliers()
     return SvmFit(
         model=model,
         converged=converged,
-        reason="" if converged else exact.OUT_OF_TIME if descent.out_of_time else exact.STALLED,
+        reason="" if converged else reason,
         scores=descent.scores + descent.bias,
         multipliers=multipliers,
         at_bound=multipliers != 0,
         certificate=certificate,
         history=history,
     )
+
+
+class _Step(NamedTuple):
+    gradient: Array
+    newton: Array
+    direction: Array
 
 
 class _Descent:
@@ -89,21 +98,21 @@ class _Descent:
         self.scores = self._scores_of(self.weights)
         self.bias = 0.0
         self._settle_bias()
-        self._hessian_support = np.zeros(len(self.scores), bool)
-        self._last: tuple[Array, Array, Array] | None = None
+        self._hessian_support: Array | None = None
+        self._last: _Step | None = None
 
     def multipliers(self) -> Array:
         """Each row's shortfall, times its cost and its sign."""
         return self._pulls(self.scores + self.bias)
 
-    def judge(self) -> tuple[Certificate, float]:
+    def judge(self) -> Certificate:
         """The certificate of the weights as they stand. Also finds the gradient."""
         multipliers = self.multipliers()
         pull = self._summed_over_rows(multipliers)
         curved = self._R @ self.weights
         self._gradient = curved - pull
         dual_norm = float(pull @ cho_solve(self._R_factor, pull))
-        return certify(self.problem, multipliers, self.scores, float(self.weights @ curved), dual_norm)
+        return certify(self.problem, multipliers, self.scores, float(self.weights @ curved), dual_norm)[0]
 
     def become_exact(self) -> None:
         """Score every row afresh, in float64 from now on."""
@@ -114,18 +123,17 @@ class _Descent:
     def step(self) -> None:
         """Along the next conjugate direction, whose last entry is the bias's."""
         support = self.multipliers() != 0
-        if np.count_nonzero(support != self._hessian_support) > STALE * np.count_nonzero(support):
+        if self._is_stale(support):
             self._hessian_support = support
             self._hessian_factor = cho_factor(self._hessian(np.flatnonzero(support)), check_finite=False)
             self._last = None
         gradient = np.append(self._gradient, 0)
-        newton = direction = -cho_solve(self._hessian_factor, gradient)
-        if self._last:
-            last_gradient, last_newton, last_direction = self._last
-            direction = (
-                newton + max(0, newton @ (gradient - last_gradient) / (last_newton @ last_gradient)) * last_direction
-            )
-        self._last = gradient, newton, direction
+        newton = -cho_solve(self._hessian_factor, gradient)
+        direction = newton
+        if self._last:  # Polak and Ribiere's rule
+            carried = newton @ (gradient - self._last.gradient) / (self._last.newton @ self._last.gradient)
+            direction = newton + max(0, carried) * self._last.direction
+        self._last = _Step(gradient, newton, direction)
         along = direction[:-1]
         change = self._scores_of(along)
         curved = self._R @ along
@@ -134,6 +142,14 @@ class _Descent:
         self.scores += length * change
         self.bias += length * float(direction[-1])
         self._settle_bias()
+
+    def _is_stale(self, support: Array) -> bool:
+        """A Hessian of every support vector gives Newton's own steps, so it is worth keeping fresher than a sample's."""
+        if self._hessian_support is None:
+            return True
+        count = np.count_nonzero(support)
+        allowed = STALE_IF_SAMPLED if count > HESSIAN_ROWS * len(self.landmarks) else STALE
+        return bool(np.count_nonzero(support != self._hessian_support) > allowed * count)
 
     def _pilot(self, count: int) -> tuple[Array, Array]:
         """Landmarks, drawn mostly from the support vectors of a sample's exact SVM, and its scores of them."""
@@ -184,13 +200,14 @@ class _Descent:
         def add_block(at: int) -> None:
             rows = blocks[at]
             features = np.vstack([self._to_landmarks(self.problem.X[rows]), np.ones(len(rows))])
-            features *= np.sqrt(self.costs[rows] * len(support) / len(sample))
+            features *= np.sqrt(self.costs[rows] * len(support) / max(1, len(sample)))
             products[at] = features @ features.T
             self._tick(0)
 
         threads.for_each(HESSIAN_BLOCKS, add_block)
         hessian = np.asarray(sum(products[at] for at in range(HESSIAN_BLOCKS)))
         hessian[:count, :count] += self._R
+        hessian[count, count] += JITTER  # in case no row is inside the margin
         hessian.flat[:: count + 2] *= 1 + 1e-10  # against rounding
         return hessian
 
@@ -208,9 +225,8 @@ class _Descent:
         total = np.zeros(len(self.landmarks))
         for start in range(0, len(support), BLOCK_ROWS):
             rows = support[start : start + BLOCK_ROWS]
-            total += _expansion(self.problem.kernel, self.problem.X[rows], multipliers[rows], self.dtype)(
-                self.landmarks
-            )[0]
+            function = _expansion(self.problem.kernel, self.problem.X[rows], multipliers[rows], self.dtype)
+            total += function(self.landmarks)[0]
             self._tick(len(rows))
         return total
 

@@ -149,10 +149,13 @@ class Dual:
         boxed = self.problem if len(self.shift) else replace(self.problem, upper=self.upper)
         return self.certify(boxed)[0].holds(self.tol)
 
-    def tick(self, violation: float) -> bool:
-        """Report progress, as the digits of the tolerance reached. Returns True once time is up."""
+    def tick(self, violation: float, effort: float = 0) -> bool:
+        """Report progress, as the digits of the tolerance reached. Returns True once time is up.
+
+        The violation may not fall until late, so the `effort` counts too: the work done, over what is usual.
+        """
         digits = np.log(FIRST_VIOLATION / max(violation, self.tol)) / np.log(FIRST_VIOLATION / self.tol)
-        self.out_of_time = self._report(max(0.0, float(digits))) or self.out_of_time
+        self.out_of_time = self._report(max(float(digits), effort / float(np.hypot(1, effort)))) or self.out_of_time
         return self.out_of_time
 
     def record(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from solvers import matrix
 from solvers.contract import AnySolver, BatchSolver, OnlineSolver, Problem
 from solvers.errors import Declined
-from solvers.fitting import batch, calibrating, online
+from solvers.fitting import online, whole
 from solvers.fitting.online import Observer, Schedule
 from solvers.fitting.records import Examples, Fitted, Progress, no_progress
 from solvers.matrix import Array
@@ -21,9 +21,6 @@ from solvers.study import Findings, Overview, Validation
 __all__ = ["Examples", "Fitted", "Observer", "Progress", "Schedule", "check", "fit", "no_progress", "untrained"]
 
 MOST_DENSE_CELLS = 250_000_000  # 2 GB
-ROWS_AS_LONG_AS_A_STUDY = 20_000
-LEAST_STUDY_SHARE = 0.1
-STUDY_CUT_SHORT = "The time limit came while the solver was tuning itself. Raise it."
 
 
 def fit(
@@ -57,54 +54,8 @@ def fit(
     rows = reduction.rows(examples.targets)
     check(solver, examples.problem(reduction, max(map(len, rows))))
     examples = _in_a_form_for(solver, examples)
-    began = time.perf_counter()
-    solver, findings, studied = _study(solver.resolve(examples.X), examples, rows, validation, deadline, progress)
-    if findings.column_map:
-        examples = replace(examples, X=findings.column_map(matrix.dense(examples.X)))
-    progress(studied, "Training")
-    fitted = batch.fit_parts(
-        solver,
-        reduction,
-        examples,
-        rows,
-        warm_start,
-        deadline,
-        lambda share, stage="": progress(studied + (1 - studied) * share),
-    )
-    if calibrate:
-        assert isinstance(reduction, ClassReduction)
-        calibration = calibrating.calibrate(
-            solver, reduction, examples, validation or Validation(), deadline, lambda share, stage="": progress(1)
-        )
-        fitted = replace(fitted, calibration=calibration)
-    if findings.column_map:
-        assert isinstance(fitted.scorer.models, KernelSet)
-        fitted = replace(fitted, scorer=Scorer(MappedKernelSet(findings.column_map, fitted.scorer.models), reduction))
-    stopped_early = fitted.stopped_early or (STUDY_CUT_SHORT if findings.cut_short else "")
-    return replace(fitted, findings=findings, seconds=time.perf_counter() - began, stopped_early=stopped_early)
-
-
-def _study(
-    solver: BatchSolver,
-    examples: Examples,
-    rows: list[Array],
-    validation: Validation | None,
-    deadline: float,
-    progress: Progress,
-) -> tuple[BatchSolver, Findings, float]:
-    """With the share of the work that it took: none, for a solver that does not tune itself."""
-    share_of_work = max(LEAST_STUDY_SHARE, 1 / (1 + len(examples) / ROWS_AS_LONG_AS_A_STUDY) - LEAST_STUDY_SHARE)
-    late = []
-
-    def report(share: float, stage: str) -> bool:
-        progress(share * share_of_work, stage)
-        late.append(time.monotonic() > deadline)
-        return late[-1]
-
-    overview = Overview(examples.X, examples.targets, examples.weight_of_each(), list(map(len, rows)), validation)
-    with threads.blas_threads(1):
-        solver, findings = solver.study(overview, report)
-    return solver, replace(findings, cut_short=any(late)), share_of_work if late else 0
+    solver = solver.resolve(examples.X)
+    return whole.fit(solver, reduction, examples, rows, warm_start, validation, calibrate, deadline, progress)
 
 
 def check(solver: AnySolver, problem: Problem) -> None:

@@ -21,11 +21,12 @@ def calibrate(
     solver: BatchSolver,
     reduction: ClassReduction,
     examples: Examples,
-    validation: Validation,
+    validation: Validation | None,
     deadline: float,
     progress: Progress,
 ) -> Calibration:
     """A few more fits on a sample, so its cost does not grow with the rows."""
+    validation = validation or Validation()
     targets = examples.targets
     sizes = np.maximum(np.bincount(targets, minlength=reduction.classes), 1)
     mean_weights = np.bincount(targets, examples.weight_of_each(), reduction.classes) / sizes
@@ -48,7 +49,7 @@ def calibrate(
 
 def _folds(order: Array, validation: Validation) -> Array:
     """In time order, fold 0 is the latest."""
-    clusters = validation.clusters
+    clusters = validation.clusters()
     if clusters is None:
         return np.argsort(order) % FOLDS
     if validation.in_time_order:

@@ -25,6 +25,15 @@ def no_progress(share: float, stage: str = "") -> None:
     """For work that nobody watches."""
 
 
+def between(start: float, end: float, progress: Progress) -> Progress:
+    """For one stage of the work, whose own shares run from 0 to 1."""
+
+    def report(share: float, stage: str = "") -> None:
+        progress(start + (end - start) * share, stage)
+
+    return report
+
+
 @dataclass(frozen=True)
 class Examples:
     """Finite rows, with their targets as the reduction takes them."""

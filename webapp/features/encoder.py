@@ -96,6 +96,11 @@ class Encoder(BaseModel):
         """Each feature's value in one encoded row, as a user would type it."""
         return [feature.as_text(encoded[span]) for feature, span in self.spans]
 
+    def by_column(self, shares: Array) -> dict[str, float]:
+        """From a share for each of the matrix's columns, one for each of the table's, largest first."""
+        summed = {feature.name: float(shares[span].sum()) for feature, span in self.spans}
+        return dict(sorted(summed.items(), key=lambda named: -named[1]))
+
     def in_file_units(self, weights: Array, bias: float) -> tuple[dict[str, float], float]:
         """The weights, by label, and the bias that give a linear model's score from unscaled values."""
         centre = np.empty(self.width)

@@ -1,7 +1,7 @@
 """Writes the client's `settings.py`, since the client is installed without the server. `make generate` runs it."""
 
 from webapp.schemas.base import Request
-from webapp.schemas.runs import DEFAULT_SOLVER, SearchRequest
+from webapp.schemas.runs import SearchRequest
 from webapp.schemas.streams import StreamSettings
 
 NOT_KEYWORDS = {"dataset", "run", "solver", "parameters"}
@@ -17,7 +17,6 @@ def source() -> str:
     lines = [
         '"""The names of the server\'s settings. Generated from its declarations by `make generate`."""',
         "",
-        f'DEFAULT_SOLVER = "{DEFAULT_SOLVER}"',
         f"TRAINING = {_names(SearchRequest)}",
         f"STREAM = {_names(StreamSettings)}",
     ]

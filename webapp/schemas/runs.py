@@ -12,7 +12,7 @@ from webapp.errors import UserError, validated
 from webapp.features.base import Scaling
 from webapp.schemas.base import Label, Name, Request
 
-DEFAULT_SOLVER = "smo"
+DEFAULT_SOLVER = "auto"
 SplitKind = Literal["random", "group", "time"]
 Metric = Literal["accuracy", "balanced_accuracy", "auc", "average_precision"]
 

@@ -6,10 +6,10 @@ from typing import Any, Generic
 
 from django.contrib.auth.models import User
 
-from webapp.errors import validated
+from webapp.errors import UserError, listed, validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Run
-from webapp.schemas.runs import RunRequest, Settings, build_solver
+from webapp.schemas.runs import DEFAULT_SOLVER, RunRequest, Settings, build_solver
 from webapp.services import datasets, permissions, quotas
 from webapp.services.permissions import Action
 from webapp.training import checks, names, resolution
@@ -35,6 +35,12 @@ class Resolved(Generic[Settings]):
 
 def resolve(user: User, request: Settings) -> Resolved[Settings]:
     """Find the datasets, check the settings against them, and fill in the defaults."""
+    if request.parameters and "solver" not in request.model_fields_set:
+        raise UserError(
+            f"Name the solver that {listed(request.parameters)} is for. The default is now {DEFAULT_SOLVER}, which "
+            'chooses its own parameters; for the former default, give solver="smo".',
+            field="solver",
+        )
     dataset = datasets.surveyed(permissions.find(user, Action.TRAIN, Dataset, request.dataset, "dataset"))
     test = None
     test_columns = None

@@ -72,7 +72,7 @@ def _bundled(name: str, target: str) -> Columns:
 
 
 AS_GIVEN = {"scaling": "none", "test_fraction": 0}
-HARD_LINE = {"parameters": {"kernel": "linear", "margin": "hard"}, **AS_GIVEN}
+HARD_LINE = {"solver": "smo", "parameters": {"kernel": "linear", "margin": "hard"}, **AS_GIVEN}
 SAMPLES = {
     "clouds": SampleDataset("Two clouds", "A hard margin, held by three support vectors.", clouds, HARD_LINE),
     "outliers": SampleDataset(
@@ -85,7 +85,10 @@ SAMPLES = {
         "Every SVM ignores them; the least-squares line is pulled into the near cloud.",
     ),
     "moons": SampleDataset(
-        "Two moons", "No line will do, so a kernel bends the boundary.", moons, {"parameters": {"C": 10}}
+        "Two moons",
+        "No line will do, so a kernel bends the boundary.",
+        moons,
+        {"solver": "smo", "parameters": {"C": 10}},
     ),
     "noisy-labels": SampleDataset(
         "Noisy labels",
@@ -109,7 +112,7 @@ SAMPLES = {
         "Digits",
         "Ten classes of 8 × 8 handwriting (Alpaydin and Kaynak).",
         lambda: _bundled("digits", "label"),
-        {"scaling": "none", "parameters": {"C": 10}},
+        {},
     ),
 }
 

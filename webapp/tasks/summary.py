@@ -68,6 +68,8 @@ class Summary(BaseModel):
     inside_margin: int | None = None
     weights: dict[str, float] | None = Field(None, description="In the file's own units.")
     bias: float | None = None
+    choices: list[str] | None = Field(None, description="What a solver that tunes itself chose, in plain words.")
+    distance: dict[str, float] | None = Field(None, description="Each column's share of a learned distance.")
     online: OnlineTotals | None = Field(None, description="Of the first pass.")
 
     def sort_keys(self) -> dict[str, float | None]:

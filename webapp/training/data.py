@@ -8,12 +8,13 @@ import numpy as np
 
 from solvers.fitting import Examples
 from solvers.matrix import Array, Matrix
+from solvers.study import Validation
 from webapp import limits
 from webapp.features.encoder import Encoder, check_width, feature_type
 from webapp.features.remarks import Remarks
 from webapp.schemas.runs import RunSettings
 from webapp.tables.table import Table
-from webapp.tasks.base import LabelledRows, Task
+from webapp.tasks.base import LabelledRows, Outcomes, Task
 from webapp.training import splits
 from webapp.training.resolution import task_of
 from webapp.training.splits import copies
@@ -35,6 +36,7 @@ class Data:
     """The task and the encoder are fitted on the training rows alone, which are in the order of learning."""
 
     task: Task
+    split: splits.Split
     encoder: Encoder
     train: EncodedRows
     test: EncodedRows
@@ -43,6 +45,14 @@ class Data:
     def examples(self) -> Examples:
         """What the solver is given."""
         return Examples(self.train.X, self.train.targets, self.task.sample_weight(self.train.targets))
+
+    def validation(self, settings: RunSettings) -> Validation:
+        """The run's split and metric, for a solver that tunes itself."""
+
+        def metric(targets: Array, answers: Array, scores: Array) -> float:
+            return self.task.tuning_score(Outcomes(targets, answers, scores), settings)
+
+        return Validation(lambda: self.split.clusters(self.train), self.split.in_time_order, metric)
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,7 @@ def hold_out(table: Table, test_table: Table | None, settings: RunSettings) -> H
 
 
 def encode(
-    task: Task,
+    split: splits.Split,
     table: Table,
     train: LabelledRows,
     test_table: Table,
@@ -100,7 +110,7 @@ def encode(
     settings: RunSettings,
 ) -> Data:
     """Fit the task and the encoder on the training rows, and apply them to both sides."""
-    task = task.fitted(train.targets, settings)
+    task = split.task.fitted(train.targets, settings)
     encoder = fit_encoder(table, train, settings)
     remarks = Remarks()
     if test_table is table:
@@ -108,7 +118,7 @@ def encode(
     else:
         (encoded_train,) = encode_rows(table, [train], encoder, remarks)
         (encoded_test,) = encode_rows(test_table, [test], encoder, remarks)
-    return Data(task, encoder, encoded_train, encoded_test, remarks.sentences())
+    return Data(task, split, encoder, encoded_train, encoded_test, remarks.sentences())
 
 
 def fit_encoder(table: Table, rows: LabelledRows, settings: RunSettings) -> Encoder:

@@ -40,7 +40,7 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
     """Split, encode, train, score and check, under resolved settings."""
     progress(0, "Encoding the rows")
     rows = hold_out(table, test_table, settings)
-    data = encode(rows.task, table, rows.train, test_table or table, rows.test, settings)
+    data = encode(rows.split, table, rows.train, test_table or table, rows.test, settings)
     task = data.task
 
     progress(ENCODED, "Training")
@@ -69,7 +69,7 @@ def _train(data: Data, settings: RunSettings, progress: Progress) -> tuple[Fitte
     solver = build_solver(settings.solver, settings.parameters)
     if isinstance(solver, OnlineSolver):
         return online.train(solver, data, settings, progress)
-    return trainer.fit(solver, data, Schedule(), settings.time_limit, progress), None
+    return trainer.fit(solver, data, Schedule(), settings.time_limit, progress, None, data.validation(settings)), None
 
 
 def _split_sentence(rows: HoldOut, table: Table, settings: RunSettings) -> str:
@@ -94,6 +94,10 @@ def _summary(data: Data, fitted: Fitted, support: Support | None, learning: Lear
         summary.converged = True
     if support:
         support.add_to(summary)
+    if fitted.findings.choices:
+        summary.choices = fitted.findings.choices
+    if fitted.findings.importance is not None:
+        summary.distance = data.encoder.by_column(fitted.findings.importance)
     if learning:
         summary.online = learning.recorder.totals
     lines = fitted.scorer.models.linear()

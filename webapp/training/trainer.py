@@ -6,6 +6,7 @@ from solvers import NotSeparable, OnlineSolver, fitting
 from solvers.contract import AnySolver
 from solvers.fitting import Fitted, Observer, Schedule
 from solvers.matrix import Array
+from solvers.study import Validation
 from webapp.errors import UserError
 from webapp.schemas.runs import RunSettings
 from webapp.training import checks
@@ -19,6 +20,7 @@ def fit(
     time_limit: float,
     progress: fitting.Progress,
     warm_start: Fitted | None = None,
+    validation: Validation | None = None,
 ) -> Fitted:
     """`fitting.fit`, with each refusal as a `UserError` that numbers rows as the file does."""
     reduction = data.task.reduction(solver.kind)
@@ -33,6 +35,7 @@ def fit(
                 progress=progress,
                 warm_start=warm_start,
                 schedule=schedule,
+                validation=validation,
             )
     except NotSeparable as error:
         raise UserError(str(error.renumbered((data.train.positions + 1).tolist())), code="not_separable") from None

@@ -62,7 +62,8 @@ def score_fold(
         if isinstance(solver, BatchSolver):
             seconds /= min(SHARES_OF_TIME, len(candidates) - len(found.scores))
         try:
-            return trainer.fit(solver, data, trainer.usual_schedule(data, settings), seconds, report, warm_start)
+            schedule = trainer.usual_schedule(data, settings)
+            return trainer.fit(solver, data, schedule, seconds, report, warm_start, data.validation(settings))
         except UserError:
             return None
 
@@ -90,7 +91,7 @@ def fold_data(table: Table, rows: HoldOut, settings: SearchSettings, number: int
         raise _Unusable("there were too few rows, or groups of rows, to fill it")
     if reason := rows.task.unfit_for_tuning(train.targets, test.targets, settings):
         raise _Unusable(reason)
-    return encode(rows.task, table, train, table, test, settings)
+    return encode(rows.split, table, train, table, test, settings)
 
 
 def _score(fitted: Fitted, data: Data, settings: SearchSettings) -> float | None:

@@ -16,6 +16,7 @@ POOL_ROWS = 50_000
 POOL_CELLS = 10_000_000
 LEAST_SHARE_OF_POOL = 0.2  # shared among the classes, so that a rare one is not lost in sampling
 JUDGED_ROWS = 1000
+MORE_JUDGED_ROWS = 2000
 STEPS = {"laplace": 40, "rbf": 20}
 MORE_STEPS = 3  # times as many, where there are rows enough to fill them
 NOISE_FACTORS = (1, 4)
@@ -34,16 +35,18 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
     rows = _pool_rows(overview)
     X = overview.X[rows]
     targets = overview.targets[rows]
-    validation = overview.validation or Validation(_copies(overview.X))
+    validation = overview.validation or Validation(lambda: _copies(overview.X))
+    clusters = validation.clusters()
     classes = np.arange(overview.targets.max() + 1)
     weights = overview.sample_weight[rows]
     labels = Labels(
         signs=np.where(targets[:, None] == (classes if len(classes) > 2 else [1]), 1, -1).astype(np.float32),
         weights=(weights / weights.mean()).astype(np.float32),
-        clusters=None if validation.clusters is None else validation.clusters[rows],
+        clusters=None if clusters is None else clusters[rows],
     )
     pool = Pool.of(X, columns.first_map(X), labels)
-    judged = np.random.default_rng(0).permutation(len(X))[:JUDGED_ROWS]
+    is_large = len(X) >= distance.NEIGHBOURHOODS_FROM
+    judged = np.random.default_rng(0).permutation(len(X))[: MORE_JUDGED_ROWS if is_large else JUDGED_ROWS]
     if labels.clusters is not None:
         judged = judged[np.argsort(labels.clusters[judged], kind="stable")]
     kernels = list(STEPS)
@@ -57,7 +60,7 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
             shares[kernel] = share
             return report(LEARNING_SHARE * sum(shares.values()) / len(shares), "Learning which columns matter")
 
-        steps = STEPS[kernel] * (MORE_STEPS if len(X) >= distance.NEIGHBOURHOODS_FROM else 1)
+        steps = STEPS[kernel] * (MORE_STEPS if is_large else 1)
         learned = distance.learn(pool, kernel, steps, report_own)
         candidates[kernel] = _judged(learned, X[judged], targets[judged], labels.take(judged), validation)
 
@@ -101,14 +104,17 @@ def _judged(learned: Distance, X: Array, targets: Array, labels: Labels, validat
     for factor in NOISE_FACTORS:
         noise = learned.noise * factor
         residuals = ridge.residuals(K, noise, labels, validation.in_time_order)[counted]
-        scores = labels.signs[counted] - residuals
-        metric = (
-            validation.metric(targets[counted], scores[:, 0] if scores.shape[1] == 1 else scores)
-            if validation.metric
-            else 0
-        )
+        metric = _metric(validation, targets[counted], labels.signs[counted] - residuals)
         found.append(_Candidate(learned._replace(noise=noise), labels.take(counted).loss(residuals), metric))
     return found
+
+
+def _metric(validation: Validation, targets: Array, scores: Array) -> float:
+    if validation.metric is None:
+        return 0
+    if scores.shape[1] == 1:
+        return validation.metric(targets, (scores[:, 0] > 0).astype(int), scores[:, 0])
+    return validation.metric(targets, scores.argmax(axis=1), scores)
 
 
 def _choose(candidates: list[_Candidate], rows: int) -> Distance:

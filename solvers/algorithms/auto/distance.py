@@ -136,9 +136,7 @@ def _of_unit_distance(pool: Pool, kernel: str) -> Array:
     lengths = np.diff(pool.first_map.values, axis=1)
     rows = np.random.default_rng(0).permutation(len(pool.segments))[:BLOCK_ROWS]
     differences = np.abs(np.diff(pool.mapped(rows, lengths), axis=0))
-    usual = (
-        differences.sum(axis=1).mean() if kernel == "laplace" else np.sqrt(np.square(differences).sum(axis=1).mean())
-    )
+    usual = differences.sum(axis=1).mean() if kernel == "laplace" else np.sqrt((differences**2).sum(axis=1).mean())
     return np.asarray(lengths / (usual or 1))
 
 

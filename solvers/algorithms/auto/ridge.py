@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import cholesky, lapack, solve_triangular
 
 from solvers.kernels import sums
 from solvers.kernels.kernel import Kernel, centre
 from solvers.kernels.points import prepare
 from solvers.matrix import Array
 
+ROUNDING = 2e-6  # for each row; less noise than that could leave the matrix indefinite in float32
+SMALL_MATRIX = 64  # rows
 LEAST_LOSS = 1e-3  # keeps a problem that is already solved from being polished for ever
 
 
@@ -29,7 +31,10 @@ class Labels:
 
     def take(self, rows: Array) -> "Labels":
         """Of some of the rows."""
-        return Labels(self.signs[rows], self.weights[rows], None if self.clusters is None else self.clusters[rows])
+        clusters = None if self.clusters is None else self.clusters[rows]
+        if clusters is not None and len(np.unique(clusters)) == len(rows):
+            clusters = None  # which is quicker
+        return Labels(self.signs[rows], self.weights[rows], clusters)
 
     def shortfalls(self, residuals: Array) -> Array:
         """The residuals of rows that fall short of their margin; 0 for those that are past it."""
@@ -59,9 +64,9 @@ def residuals(K: Array, noise: float, labels: Labels, in_time_order: bool) -> Ar
     """Of each row, under a model that saw none of its cluster; or, in time order, only earlier clusters."""
     if in_time_order and labels.clusters is not None:
         # The rows are sorted by time, and the first rows of a Cholesky factor are those of the first rows' own.
-        factor = _factor(K, noise, labels)
-        innovations = solve_triangular(factor, labels.signs, lower=True, check_finite=False)
-        return np.asarray((factor * _same_cluster(labels.clusters)) @ innovations)
+        whitener = _whitener(K, noise, labels)
+        within = whitener * _same_cluster(labels.clusters)
+        return np.asarray(solve_triangular(within, whitener @ labels.signs, lower=True, check_finite=False))
     B = _inverse(K, noise, labels)
     return _Within(B, labels.clusters).solve(B @ labels.signs)
 
@@ -85,17 +90,20 @@ class _Within:
         self._B = B
         self._mask = None if clusters is None else _same_cluster(clusters)
         if self._mask is not None:
-            self._factor = lapack.spotrf((B * self._mask).T, lower=True, overwrite_a=True)[0]
+            self._whitener = _inverse_factor(B * self._mask)
 
     def solve(self, columns: Array) -> Array:
         if self._mask is None:
             return np.asarray(columns / self._B.diagonal()[:, None])
-        return np.asarray(lapack.spotrs(self._factor, columns, lower=True)[0])
+        return np.asarray(self._whitener.T @ (self._whitener @ columns))
 
     def sandwich(self, left: Array, right: Array) -> Array:
         """B (the blocks of left right') B."""
         if self._mask is None:
-            return np.asarray((self._B * np.einsum("ij,ij->i", left, right)) @ self._B)
+            diagonal = np.einsum("ij,ij->i", left, right)
+            short = diagonal > 0  # the rest is 0, as a shortfall has the sign of its residual
+            half = self._B[short] * np.sqrt(diagonal[short, None])
+            return np.asarray(half.T @ half)
         return np.asarray(self._B @ (self._mask * (left @ right.T)) @ self._B)
 
 
@@ -103,19 +111,25 @@ def _same_cluster(clusters: Array) -> Array:
     return np.asarray(clusters[:, None] == clusters)
 
 
-def _factor(K: Array, noise: float, labels: Labels) -> Array:
-    """Lower triangular. Where rounding leaves the matrix indefinite, the noise is raised until it is not."""
-    while True:
-        A = K + np.float32(1)
-        A.flat[:: len(A) + 1] += noise / labels.weights
-        factor, failed = lapack.spotrf(A.T, lower=True, overwrite_a=True)
-        if not failed:
-            return np.asarray(factor)
-        noise *= 10
-
-
 def _inverse(K: Array, noise: float, labels: Labels) -> Array:
-    half = lapack.spotri(_factor(K, noise, labels), lower=True, overwrite_c=True)[0]
-    B = half + half.T
-    np.fill_diagonal(B, half.diagonal())
-    return np.asarray(B)
+    whitener = _whitener(K, noise, labels)
+    return np.asarray(whitener.T @ whitener)
+
+
+def _whitener(K: Array, noise: float, labels: Labels) -> Array:
+    A = K + np.float32(1)
+    A.flat[:: len(A) + 1] += np.maximum(noise / labels.weights, ROUNDING * len(A))
+    return _inverse_factor(A)
+
+
+def _inverse_factor(A: Array) -> Array:
+    """The inverse of A's lower Cholesky factor. By halves, since products are quicker than LAPACK and free the GIL."""
+    if len(A) <= SMALL_MATRIX:
+        return np.asarray(lapack.strtri(cholesky(A, lower=True, check_finite=False), lower=True)[0])
+    half = len(A) // 2
+    inverse = np.zeros_like(A)
+    inverse[:half, :half] = first = _inverse_factor(A[:half, :half])
+    below = A[half:, :half] @ first.T
+    inverse[half:, half:] = second = _inverse_factor(A[half:, half:] - below @ below.T)
+    inverse[half:, :half] = -second @ (below @ first)
+    return inverse

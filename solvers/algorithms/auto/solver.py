@@ -22,6 +22,7 @@ TIGHTER = 1.4  # than ridge regression's C, since the hinge ignores rows that ar
 QUICK_WORK = 1.5e11  # multiply-adds in the kernel matrices of all parts: 50,000 rows of 16 features
 LANDMARKS = 1500
 FEWEST_LANDMARKS = 200
+MOST_TOTAL_COST = 2e6  # C times the rows; beyond it, landmarks take many more steps for hardly any gain
 SAMPLED_ROWS = 1000
 SHAPES = {
     "laplace": "the Laplace kernel, whose boundary can turn corners",
@@ -61,7 +62,10 @@ class Auto(BatchSolver):
         sample = chosen.column_map(overview.X[:: len(overview.X) // SAMPLED_ROWS + 1])
         cost = row_cost(prepare(kernel, sample, centre(sample)))
         settled = self.model_copy(update={"landmarks": self.landmarks or _usual_landmarks(overview.part_sizes, cost)})
-        settled._definition = Definition(kernel, TIGHTER / (2 * chosen.noise), "squared-hinge", TOLERANCE)
+        C = TIGHTER / (2 * chosen.noise)
+        if settled.landmarks:
+            C = min(C, MOST_TOTAL_COST / max(overview.part_sizes))
+        settled._definition = Definition(kernel, C, "squared-hinge", TOLERANCE)
         spread = np.abs(sample - sample.mean(axis=0)).mean(axis=0)
         importance = spread / spread.sum() if spread.any() else np.full(len(spread), 1 / len(spread))
         return settled, Findings(chosen.column_map, importance, settled._choices(max(overview.part_sizes)))
@@ -74,7 +78,10 @@ class Auto(BatchSolver):
 
     def _choices(self, largest_part: int) -> list[str]:
         definition = self._definition
-        sentences = [f"It chose {SHAPES[definition.kernel.name]}, with a C of {definition.C:.3g}."]
+        sentences = [
+            "It evened out skew and outliers in each column, and learned how much each should count.",
+            f"It chose {SHAPES[definition.kernel.name]}, and a C of {definition.C:.3g} for each row inside the margin.",
+        ]
         if self.landmarks and self.landmarks < largest_part:
             sentences.append(
                 f"To be quick, it built the boundary on {self.landmarks:,} landmark rows. The certificate covers every "

@@ -7,7 +7,7 @@ from solvers.dual.state import Dual
 
 class Smo(KernelMachine):
     """The fast, general SVM: straight or curved boundaries, on up to hundreds of thousands of rows.
-    Choose it first, unless the data arrives as a stream or runs to millions of rows.
+    Choose it to set the kernel and C yourself, or for the quickest kernel model.
 
     Fan, Chen and Lin (2005), "Working set selection using second order information for training support vector
     machines", on blocks of rows as in Wen, Shi, Li, He and Chen (2018), "ThunderSVM".

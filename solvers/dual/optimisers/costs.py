@@ -47,6 +47,11 @@ def smo_block(scanned: int, kernel_products: int, bytes_a_float: int) -> float:
     return in_float32 * bytes_a_float / 4 + BLOCK_OVERHEAD
 
 
+def smo_as_a_whole(variables: int, row_cost: int, squared: bool) -> float:
+    """What is usual on noisy data: each variable moves about once, or under a squared loss about three times."""
+    return smo_block(0, (3 if squared else 1) * variables**2 * row_cost, 4)
+
+
 def sweep(rows: int, values_per_row: float, sparse: bool) -> float:
     """One pass of coordinate descent."""
     reading = values_per_row if sparse else values_per_row / DENSE_VALUES_PER_NANOSECOND

@@ -88,6 +88,7 @@ class _Descent:
         """Step until the working variables meet the tolerance. Returns True if it gave up instead."""
         dual = self.dual
         goal = 0.9 * dual.tol  # leaves room for rounding, which spares a second round
+        usual = costs.smo_as_a_whole(dual.size, row_cost(self.points), squared=len(dual.shift) > 0)
         while True:
             floor, ceiling, _ = optimality(self.beta, self.low, self.high, self.residual)
             violation = floor - ceiling
@@ -96,7 +97,7 @@ class _Descent:
             self._shrink(floor, ceiling)
             moved = self._step(max(0.9 * goal, violation / 10), 0.9 * goal)
             dual.record_copy(self.beta, self.low, self.high, self.residual)
-            if dual.tick(violation) or not moved or self._crawling():
+            if dual.tick(violation, self.spent / usual) or not moved or self._crawling():
                 return True
 
     def _crawling(self) -> bool:

@@ -57,6 +57,8 @@ def conclude_search(search: Search, attempt: Attempt) -> Done:
         Search.objects.filter(pk=search.pk).update(best=best.model_dump(mode="json"), refit=refit)
 
     notes += choice.notes(settings, table, columns)
+    if settings.grid is None and not search.grid:
+        notes.insert(0, f"{settings.solver} has no parameter to search over, so it was cross-validated as it is.")
     if search.widened:
         notes.insert(0, "The best setting lay on an edge of the grid, so the grid was widened.")
     return Done(save, notes)

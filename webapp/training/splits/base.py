@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,9 @@ class Sides(NamedTuple):
 class Split(ABC):
     """Its methods mark rows, and leave their order alone."""
 
+    in_time_order: ClassVar[bool] = False
+    """Whether its `clusters` are stretches of time."""
+
     task: Task
 
     @abstractmethod
@@ -36,7 +39,7 @@ class Split(ABC):
         return None
 
     def clusters(self, rows: LabelledRows) -> Array | None:
-        """Numbers from 0 the sets of test rows whose mistakes go together. None if each row stands alone."""
+        """Numbers from 0 the sets of rows whose mistakes go together. None if each row stands alone."""
         return None
 
     def natural_order(self, rows: LabelledRows) -> Array | slice:

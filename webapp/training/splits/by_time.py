@@ -15,6 +15,8 @@ STRETCHES = 20  # a log's mistakes come in spells, so its interval counts stretc
 class TimeSplit(Split):
     """Holds out the latest rows, and folds by expanding windows. Rows of one time stay on one side."""
 
+    in_time_order = True
+
     times: Array
     """For each row of the table. A row with NaN counts as the earliest, so it is never tested on."""
 
