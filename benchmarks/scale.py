@@ -21,7 +21,7 @@ import django; django.setup()
 from django.db import transaction
 from webapp.models import Run
 run = Run.objects.earliest("created")
-copied = "owner dataset solver settings parameters result accuracy figures status"
+copied = "owner dataset solver settings parameters result accuracy score figures status"
 same = {name: getattr(run, name) for name in copied.split()}
 with transaction.atomic():
     for number in range(10_000):
@@ -38,7 +38,9 @@ def at_size(source: Source) -> None:
         measure.heading("Job", "Time", "Peak private memory of any process")
         path.write_text(f"{header}\n{rows}")
         medium = lab.upload(path)
-        _watch("`smo` on 200,000 × 20", server, medium.train)
+        _watch("`smo` on 200,000 × 20", server, lambda: medium.train("smo"))
+        million = lab.upload(source.frame(1_000_000, 20))
+        _watch("`auto` on 1,000,000 × 20", server, lambda: million.train(test_fraction=0))
         with path.open("a") as out:
             out.writelines([rows] * (10**9 // len(rows)))
         large = _watch(f"Uploading and reading {path.stat().st_size / 1e9:.2f} GB", server, lambda: lab.upload(path))

@@ -84,8 +84,8 @@ def _reading(source: Source, lab: Any, folder: Path, decimals: int) -> list[str]
 def _two_at_once(source: Source, lab: Any) -> list[str]:
     dataset = lab.upload(source.frame(40_000, 20))
     times = measure.alternately(
-        ours=lambda: [run.wait() for run in [dataset.train(wait=False) for _ in range(2)]],
-        in_turn=lambda: [dataset.train() for _ in range(2)],
+        ours=lambda: [run.wait() for run in [dataset.train("smo", wait=False) for _ in range(2)]],
+        in_turn=lambda: [dataset.train("smo") for _ in range(2)],
     )
     return measure.cells(times, True)
 

@@ -144,7 +144,7 @@ class _Descent:
         self._settle_bias()
 
     def _is_stale(self, support: Array) -> bool:
-        """A Hessian of every support vector gives Newton's own steps, so it is worth keeping fresher than a sample's."""
+        """A Hessian of every support vector gives Newton's own steps, so it is kept fresher than a sample's."""
         if self._hessian_support is None:
             return True
         count = np.count_nonzero(support)

@@ -2,21 +2,15 @@
 
 import math
 import time
-from dataclasses import replace
 
 from solvers import matrix
-from solvers.contract import AnySolver, BatchSolver, OnlineSolver, Problem
+from solvers.contract import AnySolver, OnlineSolver, Problem
 from solvers.errors import Declined
 from solvers.fitting import online, whole
 from solvers.fitting.online import Observer, Schedule
 from solvers.fitting.records import Examples, Fitted, Progress, no_progress
-from solvers.matrix import Array
-from solvers.models.sets import KernelSet, MappedKernelSet
-from solvers.native import threads
 from solvers.reductions.base import Reduction
-from solvers.reductions.classes import ClassReduction
-from solvers.reductions.scorer import Scorer
-from solvers.study import Findings, Overview, Validation
+from solvers.study import Validation
 
 __all__ = ["Examples", "Fitted", "Observer", "Progress", "Schedule", "check", "fit", "no_progress", "untrained"]
 

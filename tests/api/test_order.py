@@ -29,7 +29,7 @@ def test_the_positive_class_and_the_weights(api, owner, dataset, finish):
 
 
 def test_parameters_come_back_as_they_were_stored(api, dataset):
-    run = api.post("/api/v1/runs/", {"dataset": dataset.pk, "parameters": {"gamma": 1e30}}).json()
+    run = api.post("/api/v1/runs/", {"dataset": dataset.pk, "solver": "smo", "parameters": {"gamma": 1e30}}).json()
     parameters = api.get(f"/api/v1/runs/{run['id']}/").json()["parameters"]
     assert repr(parameters) == repr(run["parameters"]) and next(iter(parameters)) == "kernel"
 

@@ -116,11 +116,7 @@ def test_a_stream_types_its_first_batch_as_an_upload_is_typed(api, owner, upload
 
 def test_times_and_quantities_keep_their_spelling_as_classes(api, owner, upload, finish):
     dataset = upload("v,slot\n" + "".join(f"{hour},{hour}:30\n" for hour in range(8, 20)) * 5)
-    run = finish(
-        runs.start(
-            owner, {"dataset": dataset.pk, "target": "slot", "test_dataset": dataset.pk, "parameters": {"gamma": 50}}
-        )
-    )
+    run = finish(runs.start(owner, {"dataset": dataset.pk, "target": "slot", "test_dataset": dataset.pk}))
     assert run.accuracy == 1 and answers(api, run, 8, 19)["labels"] == ["8:30", "19:30"]
 
 

@@ -26,7 +26,7 @@ ROW = {"colour": "red", "x1": 50, "x2": -4000, "x3": 200_000}
     ],
 )
 def test_a_bad_run_is_refused_with_its_field(api, dataset, change, field):
-    reply = api.post("/api/v1/runs/", {"dataset": dataset.pk} | change)
+    reply = api.post("/api/v1/runs/", {"dataset": dataset.pk, "solver": "smo"} | change)
     error = reply.json()["error"]
     assert (reply.status_code, list(error["fields"])) == (400, [field])
     assert error["message"].endswith(".") and not Run.objects.exists()

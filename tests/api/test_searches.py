@@ -21,7 +21,7 @@ def table_of(grid, scores):
 def tune(owner, upload, finish):
     def tune(table=None, **settings):
         dataset = upload(data.moons() if table is None else table)
-        return finish(searches.start(owner, {"dataset": dataset.pk, "folds": 2, **settings}))
+        return finish(searches.start(owner, {"dataset": dataset.pk, "solver": "smo", "folds": 2, **settings}))
 
     return tune
 
@@ -63,7 +63,7 @@ def test_a_parameter_with_no_effect_has_no_best_value(tune, settings):
 def test_the_heat_map_outlines_the_headline_s_best(scores, C, gamma):
     grid = {"C": [1, 2], "gamma": [1, 2, 3]}
     table = table_of(grid, scores)
-    assert choice.best(SearchSettings(dataset=data.ANY_ID), table).parameters == {"C": C, "gamma": gamma}
+    assert choice.best(SearchSettings(dataset=data.ANY_ID, solver="smo"), table).parameters == {"C": C, "gamma": gamma}
     (outline,) = grid_search.draw(grid, table, "accuracy")["layout"]["shapes"]
     assert (outline["x1"], outline["y1"]) == (gamma - 0.5, C - 0.5)
 
@@ -73,7 +73,7 @@ def test_the_heat_map_outlines_the_headline_s_best(scores, C, gamma):
     [([0.9, 0.9, 0.9], "scored the same"), ([0.7, 0.8, 0.9], "the largest"), ([0.7, 0.9, 0.8], None)],
 )
 def test_cautions_on_the_best_value(scores, said):
-    notes = choice.notes(SearchSettings(dataset=data.ANY_ID), table_of({"C": [1, 2, 3]}, scores), {})
+    notes = choice.notes(SearchSettings(dataset=data.ANY_ID, solver="smo"), table_of({"C": [1, 2, 3]}, scores), {})
     assert [said in note for note in notes] == ([True] if said else [])
 
 
@@ -120,9 +120,9 @@ def test_a_best_on_an_edge_widens_the_grid(tune, monkeypatch):
 
 
 def test_the_solver_s_own_ranges_widen_unasked(tune):
-    table = data.noise(2500, 2).assign(label=lambda t: (t.x0 // 0.2 + t.x1 // 0.2) % 2)
-    search = tune(table)
-    assert search.best["parameters"]["gamma"] > 8 and search.best["parameters"]["gamma"] < max(search.grid["gamma"])
+    table = data.frame().assign(**data.frame().iloc[:, :3] / 1e4)
+    search = tune(table, solver="coordinate-descent", scaling="none")
+    assert search.best["parameters"]["C"] > 100 and search.widened
 
 
 def test_a_grid_widens_only_within_a_parameter_s_bounds():

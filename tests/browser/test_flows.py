@@ -42,7 +42,8 @@ def test_from_the_printed_link_to_a_shared_plot(new_page, tmp_path):
         press(page, "Train")
         page.wait_for_selector(f"{BOUNDARY}[data-drawn]")
         expect(page.locator(".verdict")).to_contain_text("The optimiser finished")
-        expect(page.locator(BOUNDARY)).to_contain_text("Support vector, on margin")
+        expect(page.locator(BOUNDARY)).to_contain_text("Support vector, inside")
+        expect(page.get_by_role("heading", name="What it chose")).to_be_visible()
         press(page, "Share")
         press(page, "Create link")
         link = page.input_value("#link")
@@ -130,6 +131,8 @@ def test_markup_stays_text_through_views_predictions_and_the_offline_report(page
 
 def test_tune_retrain_compare_and_delete(page, server):
     page.goto(page.lab.upload(data.moons()).url)
+    page.get_by_label("Solver").select_option("smo")
+    expect(page.locator("[name='parameters.C']")).to_be_visible()
     expect(page.locator("[name='parameters.degree']")).to_be_hidden()
     press(page, "Tune")
     page.get_by_role("link", name="Open the best model").click()

@@ -9,6 +9,7 @@ from nbclient import NotebookClient
 from plotly.graph_objects import Figure
 
 from solvers import reference
+from solvers.kernels.kernel import NAMES
 from tests import data
 from tests.harness import ROOT
 from webapp import limits
@@ -62,7 +63,14 @@ def test_the_example_notebook(notebook_environment):
 @pytest.mark.filterwarnings("ignore:“")
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize(
-    "settings", [{"kernel": "rbf"}, {"kernel": "poly"}, {"kernel": "linear"}, {"solver": "scw1"}], ids=str
+    "settings",
+    [
+        *({"solver": "smo", "kernel": name} for name in NAMES),
+        {"solver": "scw1"},
+        {},
+        {"solver": "auto", "landmarks": 30},
+    ],
+    ids=str,
 )
 def test_the_documented_formula_gives_a_downloaded_model_s_scores(server, classes, settings):
     table = data.mixed(classes=classes)

@@ -66,7 +66,9 @@ def items(owner, dataset, finish):
         "datasets": dataset,
         "runs": run,
         "comparisons": comparisons.create(owner, {"runs": [run.pk, other.pk]}),
-        "searches": finish(searches.start(owner, {"dataset": dataset.pk, "grid": {"C": [1]}, "folds": 2})),
+        "searches": finish(
+            searches.start(owner, {"dataset": dataset.pk, "solver": "smo", "grid": {"C": [1]}, "folds": 2})
+        ),
         "predictions": finish(predictions.start(owner, {"run": run.pk, "dataset": dataset.pk})),
         "streams": streams.start(owner, {"run": run.pk}),
     }

@@ -92,9 +92,10 @@ def test_fits_that_overlap_in_time_leave_blas_as_they_found_it():
     first_ended = Event()
 
     def fit(began, wait_for):
-        def progress(share):
-            began.set()
-            assert wait_for.wait(60)
+        def progress(share, stage=""):
+            if not stage:  # which is announced before BLAS is limited
+                began.set()
+                assert wait_for.wait(60)
 
         data.fit(registry.get("least-squares")(), *overlapping(), progress=progress)
 

@@ -169,3 +169,40 @@ def test_pegasos_comes_close_on_centred_data():
 
     pegasos = solvers.create("pegasos", regularization=1 / (500 * 0.1), epochs=100).fit(X, y)
     assert primal(pegasos) < 1.01 * primal(SVC(kernel="linear", C=0.1).fit(X, y))
+
+
+@pytest.mark.parametrize("name", DUAL)
+@pytest.mark.parametrize("filled", [1, 0.15], ids=["dense", "mostly zeros"])
+@pytest.mark.parametrize("loss", ["hinge", "squared-hinge"])
+def test_the_laplace_kernel_and_the_squared_hinge_reach_libsvm_s_optimum(name, filled, loss):
+    X, y = overlapping(400, 9)
+    X = X * (np.random.default_rng(0).random(X.shape) < filled) + 1e4
+    K = pairwise_kernels(X, X[:300], metric="laplacian", gamma=0.2)
+    ours = solvers.create(name, kernel="laplace", gamma=0.2, C=3, loss=loss, tol=1e-6).fit(X[:300], y[:300])
+    if loss == "hinge":
+        exact = SVC(kernel="precomputed", C=3, tol=1e-8).fit(K[:300], y[:300])
+    else:
+        exact = SVC(kernel="precomputed", C=1e6, tol=1e-8).fit(K[:300] + np.eye(300) / 6, y[:300])
+        assert ours.certificates_[0].inside_margin == len(ours.support_)
+    assert ours.converged_
+    np.testing.assert_allclose(ours.decision_function(X[300:]), exact.decision_function(K[300:]), atol=1e-3)
+
+
+def test_a_linear_squared_hinge_can_start_from_its_neighbour():
+    X, y = overlapping(3000)
+    solver = registry.get("coordinate-descent")
+    earlier = fit(solver(C=0.1, loss="squared-hinge"), X, y)
+    warm, cold = (fit(solver(C=1, loss="squared-hinge"), X, y, warm_start=start).fits[0] for start in (earlier, None))
+    assert warm.converged and warm.certificate.objective == pytest.approx(cold.certificate.objective, rel=1e-4)
+
+
+def test_the_bar_moves_while_the_violation_stands_still():
+    X = np.random.default_rng(0).normal(size=(20_000, 10))
+    shares = []
+    fit(
+        registry.get("smo")(),
+        X,
+        (X[:, 0] * 1000).astype(int) % 2,
+        progress=lambda share, stage="": shares.append(share),
+    )
+    assert 0.2 < shares[len(shares) // 2] < 0.95

@@ -99,7 +99,7 @@ def test_a_test_file_may_hold_some_classes_and_spell_them_its_own_way():
         ({"classes": [data.A]}, "only one class"),
         ({"classes": [data.A, "z"]}, "no class “z”"),
         ({"features": ["x1", "label"]}, "is the target"),
-        ({"solver": "svm"}, "Choose one of: smo"),
+        ({"solver": "svm"}, "Choose one of: auto, smo"),
         ({"parameters": {"C": 0}}, "C should be greater"),
         ({"solver": "cw", "class_weight": "balanced"}, "no loss to weight"),
         ({"parameters": {"kernel": "linear", "margin": "hard"}}, r"rows \d+, .* soft margin"),

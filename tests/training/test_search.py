@@ -50,4 +50,4 @@ def test_a_setting_that_cannot_be_trained_has_no_score():
 )
 def test_a_bad_grid_is_refused(grid, named):
     with pytest.raises(UserError, match=named):
-        grids.checked(SearchSettings(dataset=data.ANY_ID), grid)
+        grids.checked(SearchSettings(dataset=data.ANY_ID, solver="smo"), grid)

@@ -35,9 +35,10 @@ class Resolved(Generic[Settings]):
 
 def resolve(user: User, request: Settings) -> Resolved[Settings]:
     """Find the datasets, check the settings against them, and fill in the defaults."""
-    if request.parameters and "solver" not in request.model_fields_set:
+    given = [*request.parameters, *(getattr(request, "grid", None) or {})]
+    if given and "solver" not in request.model_fields_set:
         raise UserError(
-            f"Name the solver that {listed(request.parameters)} is for. The default is now {DEFAULT_SOLVER}, which "
+            f"No solver is named for {listed(given)}. The default is now {DEFAULT_SOLVER}, which "
             'chooses its own parameters; for the former default, give solver="smo".',
             field="solver",
         )
