@@ -116,7 +116,7 @@ def against_boosting(source: Source) -> None:
     warm_up()
     by_track = defaultdict(list)
     measure.heading(
-        "Table", "Training rows", "Group", "`auto` errors", "LightGBM", "CatBoost", "`auto` time", "CatBoost"
+        "Table", "Training rows", "Group", "Errors", "LightGBM", "CatBoost", "AUC", "CatBoost", "Time", "CatBoost"
     )
     for name, found, table in tables(source.folder):
         if source.only not in name:
@@ -131,7 +131,8 @@ def against_boosting(source: Source) -> None:
             by_track[track, group_of(name)].append(figures)
             errors = (f"{each.errors:.1%}" for each in figures.values())
             times = (measure.duration(figures[each].seconds) for each in ("auto", "CatBoost"))
-            measure.row(name, f"{len(every_split[0][0].train):,}", group_of(name), *errors, *times)
+            areas = (f"{1.001 - figures[each].auc_shortfall:.3f}" for each in ("auto", "CatBoost"))
+            measure.row(name, f"{len(every_split[0][0].train):,}", group_of(name), *errors, *areas, *times)
     measure.heading("Training rows", "Group", "Tables", "Beside", "Errors", "1 − AUC", "Log loss", "Time")
     for (track, group), results in sorted(by_track.items(), key=lambda each: (each[0][0] == "Full", each[0][1])):
         for rival in ("CatBoost", "LightGBM"):

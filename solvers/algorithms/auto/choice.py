@@ -16,9 +16,9 @@ POOL_ROWS = 50_000
 POOL_CELLS = 10_000_000
 LEAST_SHARE_OF_POOL = 0.2  # shared among the classes, so that a rare one is not lost in sampling
 JUDGED_ROWS = 1000
-MORE_JUDGED_ROWS = 2000
 STEPS = {"laplace": 40, "rbf": 20}
-MORE_STEPS = 3  # times as many, where there are rows enough to fill them
+ROWS_FOR_MORE_EFFORT = 7000  # from here the steps grow with the rows, as the SVM's own time does
+MOST_EFFORT = 3
 NOISE_FACTORS = (1, 4)
 LEARNING_SHARE = 0.85
 
@@ -45,8 +45,8 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
         clusters=None if clusters is None else clusters[rows],
     )
     pool = Pool.of(X, columns.first_map(X), labels)
-    is_large = len(X) >= distance.NEIGHBOURHOODS_FROM
-    judged = np.random.default_rng(0).permutation(len(X))[: MORE_JUDGED_ROWS if is_large else JUDGED_ROWS]
+    effort = float(np.clip(len(X) / ROWS_FOR_MORE_EFFORT, 1, MOST_EFFORT))
+    judged = np.random.default_rng(0).permutation(len(X))[: round(JUDGED_ROWS * math.sqrt(effort))]
     if labels.clusters is not None:
         judged = judged[np.argsort(labels.clusters[judged], kind="stable")]
     kernels = list(STEPS)
@@ -60,8 +60,7 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
             shares[kernel] = share
             return report(LEARNING_SHARE * sum(shares.values()) / len(shares), "Learning which columns matter")
 
-        steps = STEPS[kernel] * (MORE_STEPS if is_large else 1)
-        learned = distance.learn(pool, kernel, steps, report_own)
+        learned = distance.learn(pool, kernel, round(effort * STEPS[kernel]), report_own)
         candidates[kernel] = _judged(learned, X[judged], targets[judged], labels.take(judged), validation)
 
     if len(X) >= distance.BLOCK_ROWS:
