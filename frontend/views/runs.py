@@ -25,7 +25,7 @@ from webapp.training import advice
 
 STATIC = Path(__file__).parent.parent / "static" / "marginlab"
 VECTORS_A_PAGE = 10
-LEADING_COLUMNS = 8
+LEADING_COLUMNS = 6
 LONGEST_ROW_NUMBER = 12
 
 

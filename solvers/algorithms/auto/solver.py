@@ -19,6 +19,9 @@ from solvers.study import Findings, Overview, StageReport
 
 TOLERANCE = 0.01
 TIGHTER = 1.4  # than ridge regression's C, since the hinge ignores rows that are past their margin
+# Ridge regression wants scores that level off at 1, and so a narrow kernel. A wider Laplace kernel under a C as much
+# higher is the same nearby, and ranks distant rows better.
+WIDER = {"laplace": 3, "rbf": 1}
 QUICK_WORK = 1.5e11  # multiply-adds in the kernel matrices of all parts: 50,000 rows of 16 features
 LANDMARKS = 1500
 FEWEST_LANDMARKS = 200
@@ -58,14 +61,15 @@ class Auto(BatchSolver):
 
     def study(self, overview: Overview, report: StageReport) -> tuple[Self, Findings]:
         chosen = choice.best_distance(overview, report)
-        kernel = Kernel(chosen.kernel)
+        widening = WIDER[chosen.kernel]
+        kernel = Kernel(chosen.kernel, 1 / widening)
         sample = chosen.column_map(overview.X[:: len(overview.X) // SAMPLED_ROWS + 1])
         cost = row_cost(prepare(kernel, sample, centre(sample)))
         settled = self.model_copy(update={"landmarks": self.landmarks or _usual_landmarks(overview.part_sizes, cost)})
         C = TIGHTER / (2 * chosen.noise)
         if settled.landmarks:
             C = min(C, MOST_TOTAL_COST / max(overview.part_sizes))
-        settled._definition = Definition(kernel, C, "squared-hinge", TOLERANCE)
+        settled._definition = Definition(kernel, C * widening, "squared-hinge", TOLERANCE)
         spread = np.abs(sample - sample.mean(axis=0)).mean(axis=0)
         importance = spread / spread.sum() if spread.any() else np.full(len(spread), 1 / len(spread))
         return settled, Findings(chosen.column_map, importance, settled._choices(max(overview.part_sizes)))
@@ -80,7 +84,7 @@ class Auto(BatchSolver):
         definition = self._definition
         sentences = [
             "It evened out skew and outliers in each column, and learned how much each should count.",
-            f"It chose {SHAPES[definition.kernel.name]}, and a C of {definition.C:.3g} for each row inside the margin.",
+            f"It chose {SHAPES[definition.kernel.name]}, and a cost C of {definition.C:.3g} for rows inside the margin.",
         ]
         if self.landmarks and self.landmarks < largest_part:
             sentences.append(
