@@ -45,3 +45,5 @@ class Findings:
     """(features,): the share of each in the distance."""
     choices: list[str] = field(default_factory=list)
     """Sentences for the user."""
+    certificate_scope: str = ""
+    """A sentence, if the certificate proves less than an exact SVM's."""

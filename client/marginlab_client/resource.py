@@ -121,7 +121,7 @@ class Job(Resource):
                 while self.status in ACTIVE:
                     time.sleep(min(0.5, 0.01 + (time.monotonic() - began) / 25))
                     self.refresh()
-                    bar.set_description_str(self.notes[0] if self.notes else self.name, refresh=False)
+                    bar.set_description_str(self.notes[0] if self.notes else self.stage or self.name, refresh=False)
                     bar.update(self.progress - bar.n)
         except KeyboardInterrupt:
             with contextlib.suppress(MarginlabError):  # it may just have ended

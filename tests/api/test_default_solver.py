@@ -6,7 +6,7 @@ import pytest
 from solvers.algorithms.auto import choice
 from tests import data
 from webapp.figures import boundary
-from webapp.services import searches
+from webapp.services import runs, searches
 
 
 def test_it_is_the_default_and_says_what_it_chose(api, site, dataset, finish):
@@ -25,6 +25,11 @@ def test_it_is_the_default_and_says_what_it_chose(api, site, dataset, finish):
 def test_parameters_with_no_solver_named_are_refused_with_the_way_out(api, dataset, kind, given):
     error = api.post(f"/api/v1/{kind}/", {"dataset": dataset.pk} | given).json()["error"]
     assert "“C”" in error["message"] and 'solver="smo"' in error["message"] and "solver" in error["fields"]
+
+
+def test_the_certificate_says_what_landmarks_leave_it(site, owner, dataset, finish):
+    run = finish(runs.start(owner, {"dataset": dataset.pk, "parameters": {"landmarks": 30}}))
+    assert "among the models built on the same 30 landmark rows" in site.get(run.get_absolute_url()).text
 
 
 def test_its_plane_is_in_the_file_s_units_with_margins_and_rings():

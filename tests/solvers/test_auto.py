@@ -54,6 +54,21 @@ def test_its_probabilities_are_near_the_true_ones_whatever_the_weights(class_wei
     assert (model.predict(X).mean() > y.mean() + 0.1) == bool(class_weight)
 
 
+@pytest.mark.parametrize("seed", [2, 3])
+def test_it_finds_a_very_rare_class(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(10_500, 16))
+    X[:515, :2] += 3
+    model = solvers.create("auto").fit(X[500:], np.arange(10_000) < 15)
+    assert model.predict(X[:500]).mean() > 0.2
+
+
+def test_a_column_that_underflows_is_ordinary():
+    X = np.random.default_rng(4).normal(size=(400, 3))
+    X[:, 1] = np.exp(-1000 * np.abs(X[:, 1]))
+    assert solvers.create("auto").fit(X, X[:, 0] > 0).score(X, X[:, 0] > 0) > 0.98
+
+
 def test_of_many_classes_the_answer_is_the_likeliest():
     X, y = overlapping(900, 6, classes=5)
     model = solvers.create("auto").fit(X[:400], y[:400])
@@ -118,7 +133,7 @@ def test_a_table_past_what_is_quick_gets_landmarks_and_says_so(monkeypatch):
     monkeypatch.setattr(auto, "QUICK_WORK", 1e6)
     monkeypatch.setattr(auto, "LANDMARKS", 200)
     model = solvers.create("auto").fit(*ring(3000))
-    assert len(model.scorer_.models[0].coefficients) == 200 and "200 landmark rows" in model.choices_[-1]
+    assert len(model.scorer_.models[0].coefficients) == 200 and "boundary on 200" in model.choices_[-1]
     assert model.converged_ and model.score(*ring(2000, seed=1)) > 0.95
 
 
@@ -165,7 +180,7 @@ def test_held_out_residuals_are_those_of_refitting(split):
 def test_the_slopes_are_those_of_the_loss(kernel, clusters):
     X, labels = labelled(90, clusters)
     X[:, 2] = X[:, 2] > 0
-    pool = distance.Pool.of(X, columns.first_map(X), labels)
+    pool = distance.Pool.of(X, columns.first_map(X), labels, np.ones(90))
     rows = np.arange(90)
     lengths = np.diff(pool.first_map.values) / 2
 

@@ -45,6 +45,7 @@ class JobItem(Item):
 
     status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
     progress: float
+    stage: str = Field(description="What it is doing, while it runs.")
     notes: list[str]
     error: Error | None
 
@@ -94,7 +95,8 @@ class Resource(Endpoint):
         if isinstance(item, Job):
             waiting = operation.waiting_reason(item) if self.action != "list" and item.status == Status.QUEUED else None
             notes = [waiting] if waiting else item.notes
-            shown |= {"status": item.shown_status, "progress": item.shown_progress, "notes": notes, "error": item.error}
+            shown |= {"status": item.shown_status, "progress": item.shown_progress, "stage": item.stage}
+            shown |= {"notes": notes, "error": item.error}
         return shown | self.details(item)
 
     def created(self, item: Owned) -> Response:

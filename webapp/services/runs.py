@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from django.contrib.auth.models import User
 
+from solvers import registry
 from webapp.errors import UserError, listed, validated
 from webapp.jobs import protocol
 from webapp.models import Dataset, Run
@@ -36,7 +37,7 @@ class Resolved(Generic[Settings]):
 def resolve(user: User, request: Settings) -> Resolved[Settings]:
     """Find the datasets, check the settings against them, and fill in the defaults."""
     given = [*request.parameters, *(getattr(request, "grid", None) or {})]
-    if given and "solver" not in request.model_fields_set:
+    if "solver" not in request.model_fields_set and set(given) - registry.get(DEFAULT_SOLVER).model_fields.keys():
         raise UserError(
             f"No solver is named for {listed(given)}. The default is now {DEFAULT_SOLVER}, which "
             'chooses its own parameters; for the former default, give solver="smo".',

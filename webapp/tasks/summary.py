@@ -69,6 +69,7 @@ class Summary(BaseModel):
     weights: dict[str, float] | None = Field(None, description="In the file's own units.")
     bias: float | None = None
     choices: list[str] | None = Field(None, description="What a solver that tunes itself chose, in plain words.")
+    certificate_scope: str | None = Field(None, description="If it proves less than an exact SVM's would.")
     distance: dict[str, float] | None = Field(None, description="Each column's share of a learned distance.")
     online: OnlineTotals | None = Field(None, description="Of the first pass.")
 

@@ -96,6 +96,8 @@ def _summary(data: Data, fitted: Fitted, support: Support | None, learning: Lear
         support.add_to(summary)
     if fitted.findings.choices:
         summary.choices = fitted.findings.choices
+    if fitted.findings.certificate_scope:
+        summary.certificate_scope = fitted.findings.certificate_scope
     if fitted.findings.importance is not None:
         summary.distance = data.encoder.by_column(fitted.findings.importance)
     if learning:

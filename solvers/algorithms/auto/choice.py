@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.algorithms.auto import columns, distance, ridge
+from solvers.algorithms.auto import columns, distance, ridge, sampling
 from solvers.algorithms.auto.distance import Distance, Pool
 from solvers.algorithms.auto.ridge import Labels
 from solvers.matrix import Array
@@ -14,7 +14,6 @@ from solvers.study import Overview, StageReport, Validation
 
 POOL_ROWS = 50_000
 POOL_CELLS = 10_000_000
-LEAST_SHARE_OF_POOL = 0.2  # shared among the classes, so that a rare one is not lost in sampling
 JUDGED_ROWS = 1000
 STEPS = {"laplace": 40, "rbf": 20}
 ROWS_FOR_MORE_EFFORT = 7000  # from here the steps grow with the rows, as the SVM's own time does
@@ -32,7 +31,9 @@ class _Candidate(NamedTuple):
 def best_distance(overview: Overview, report: StageReport) -> Distance:
     """Its `noise` is the one to train with."""
     report(0, "Studying the columns")
-    rows = _pool_rows(overview)
+    random = np.random.default_rng(0)
+    size = min(POOL_ROWS, max(JUDGED_ROWS, POOL_CELLS // overview.X.shape[1]))
+    rows = np.sort(sampling.draw(sampling.chances(overview.targets), size, random))
     X = overview.X[rows]
     targets = overview.targets[rows]
     validation = overview.validation or Validation(lambda: _copies(overview.X))
@@ -44,9 +45,9 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
         weights=(weights / weights.mean()).astype(np.float32),
         clusters=None if clusters is None else clusters[rows],
     )
-    pool = Pool.of(X, columns.first_map(X), labels)
+    pool = Pool.of(X, columns.first_map(X), labels, sampling.chances(targets))
     effort = float(np.clip(len(X) / ROWS_FOR_MORE_EFFORT, 1, MOST_EFFORT))
-    judged = np.random.default_rng(0).permutation(len(X))[: round(JUDGED_ROWS * math.sqrt(effort))]
+    judged = sampling.draw(pool.chances, round(JUDGED_ROWS * math.sqrt(effort)), random)
     if labels.clusters is not None:
         judged = judged[np.argsort(labels.clusters[judged], kind="stable")]
     kernels = list(STEPS)
@@ -71,16 +72,6 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
     report(LEARNING_SHARE, "Choosing the kernel")
     chosen = _choose([each for kernel in kernels for each in candidates[kernel]], len(judged))
     return chosen._replace(noise=chosen.noise * float(weights.mean()))
-
-
-def _pool_rows(overview: Overview) -> Array:
-    rows, features = overview.X.shape
-    size = min(POOL_ROWS, max(JUDGED_ROWS, POOL_CELLS // features))
-    if rows <= size:
-        return np.arange(rows)
-    sizes = np.bincount(overview.targets)
-    chances = np.maximum(size / rows, LEAST_SHARE_OF_POOL * size / len(sizes) / np.maximum(sizes, 1))
-    return np.flatnonzero(np.random.default_rng(0).random(rows) < chances[overview.targets])
 
 
 def _copies(X: Array) -> Array | None:

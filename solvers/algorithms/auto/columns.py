@@ -6,6 +6,7 @@ from solvers.matrix import Array
 from solvers.models.mapped import ColumnMap
 
 SEGMENTS = 32
+SMALLEST = 1e-250  # knots any closer would make the slope between them overflow
 CLIPPED_AT = 3.0  # deviations
 
 
@@ -14,7 +15,7 @@ def first_map(X: Array) -> ColumnMap:
     knots = np.empty((X.shape[1], SEGMENTS + 1))
     values = np.empty_like(knots)
     for column in range(X.shape[1]):
-        distinct, counts = np.unique(X[:, column], return_counts=True)
+        distinct, counts = np.unique(X[:, column] * (np.abs(X[:, column]) > SMALLEST), return_counts=True)
         mapped = _mapped(distinct, counts / len(X))
         kept = _knots_among(mapped)
         knots[column] = distinct[kept]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.algorithms.auto import ridge
+from solvers.algorithms.auto import ridge, sampling
 from solvers.algorithms.auto.columns import SEGMENTS
 from solvers.algorithms.auto.ridge import Labels
 from solvers.matrix import Array
@@ -50,14 +50,16 @@ class Pool:
     fractions: Array
     """(rows, features): how far along its segment."""
     labels: Labels
+    chances: Array
+    """Of being drawn into a block."""
 
     @classmethod
-    def of(cls, X: Array, first_map: ColumnMap, labels: Labels) -> "Pool":
+    def of(cls, X: Array, first_map: ColumnMap, labels: Labels, chances: Array) -> "Pool":
         """From raw rows."""
         places = ColumnMap(first_map.knots, np.broadcast_to(np.arange(SEGMENTS + 1), first_map.knots.shape))(X)
         segments = np.minimum(places.astype(np.int32), SEGMENTS - 1)
         offsets = SEGMENTS * np.arange(X.shape[1], dtype=np.int32)
-        return cls(first_map, segments + offsets, (places - segments).astype(np.float32), labels)
+        return cls(first_map, segments + offsets, (places - segments).astype(np.float32), labels, chances)
 
     def mapped(self, rows: Array, lengths: Array) -> Array:
         """Some rows, under these lengths of the segments."""
@@ -145,8 +147,8 @@ def _block(pool: Pool, lengths: Array, random: np.random.Generator, nearby: bool
     rows, features = pool.segments.shape
     size = min(BLOCK_ROWS, max(2, round(BLOCK_SHARE * rows)))
     if not nearby:
-        return random.choice(rows, size, replace=False)
-    candidates = random.choice(rows, min(rows, max(4 * size, min(30 * size, NEIGHBOURHOOD_CELLS // features))), False)
+        return sampling.draw(pool.chances, size, random)
+    candidates = sampling.draw(pool.chances, int(np.clip(NEIGHBOURHOOD_CELLS // features, 4 * size, 30 * size)), random)
     Z = pool.mapped(candidates, lengths)
     return np.asarray(candidates[np.argpartition(np.abs(Z - Z[0]).sum(axis=1), size)[:size]])
 

@@ -15,6 +15,7 @@ from solvers.dual.state import Dual
 from solvers.kernels.kernel import Kernel, centre
 from solvers.kernels.points import prepare, row_cost
 from solvers.matrix import Array
+from solvers.models.mapped import ColumnMap
 from solvers.study import Findings, Overview, StageReport
 
 TOLERANCE = 0.01
@@ -22,7 +23,8 @@ TIGHTER = 1.4  # than ridge regression's C, since the hinge ignores rows that ar
 # Ridge regression wants scores that level off at 1, and so a narrow kernel. A wider Laplace kernel under a C as much
 # higher is the same nearby, and ranks distant rows better.
 WIDER = {"laplace": 3, "rbf": 1}
-QUICK_WORK = 1.5e11  # multiply-adds in the kernel matrices of all parts: 50,000 rows of 16 features
+QUICK_ROWS = 50_000
+QUICK_WORK = 1.5e11  # multiply-adds in the kernel matrices of all parts
 LANDMARKS = 1500
 FEWEST_LANDMARKS = 200
 MOST_TOTAL_COST = 2e6  # C times the rows; beyond it, landmarks take many more steps for hardly any gain
@@ -72,7 +74,7 @@ class Auto(BatchSolver):
         settled._definition = Definition(kernel, C * widening, "squared-hinge", TOLERANCE)
         spread = np.abs(sample - sample.mean(axis=0)).mean(axis=0)
         importance = spread / spread.sum() if spread.any() else np.full(len(spread), 1 / len(spread))
-        return settled, Findings(chosen.column_map, importance, settled._choices(max(overview.part_sizes)))
+        return settled, settled._findings(chosen.column_map, importance, max(overview.part_sizes))
 
     def fit(self, X: Array, y: Array, sample_weight: Array, report: Report) -> Fit:
         problem = self._definition.problem(X, y, sample_weight)
@@ -80,22 +82,22 @@ class Auto(BatchSolver):
             return landmarks.solve(problem, self.landmarks, TOLERANCE, report)
         return solve(Dual(problem, TOLERANCE, report), smo.optimise, TOLERANCE)
 
-    def _choices(self, largest_part: int) -> list[str]:
-        definition = self._definition
-        sentences = [
+    def _findings(self, column_map: ColumnMap, importance: Array, largest_part: int) -> Findings:
+        shape = SHAPES[self._definition.kernel.name]
+        choices = [
             "It evened out skew and outliers in each column, and learned how much each should count.",
-            f"It chose {SHAPES[definition.kernel.name]}, and a cost C of {definition.C:.3g} for rows inside the margin.",
+            f"It chose {shape}, and a cost C of {self._definition.C:.3g} for rows inside the margin.",
         ]
+        scope = ""
         if self.landmarks and self.landmarks < largest_part:
-            sentences.append(
-                f"To be quick, it built the boundary on {self.landmarks:,} landmark rows. The certificate covers every "
-                "training row, but proves the model best only among those built on the same landmarks."
-            )
-        return sentences
+            choices.append(f"To be quick, it learned from every row but built the boundary on {self.landmarks:,}.")
+            scope = f"That optimum is among the models built on the same {self.landmarks:,} landmark rows."
+        return Findings(column_map, importance, choices, scope)
 
 
 def _usual_landmarks(part_sizes: list[int], cost: int) -> int | None:
     """None while the exact solution is quick. Each part factorises a matrix of its landmarks, so many get fewer."""
     count = max(FEWEST_LANDMARKS, round(LANDMARKS / len(part_sizes) ** (1 / 3), -2))
-    is_quick = cost * sum(size**2 for size in part_sizes) <= QUICK_WORK * len(part_sizes) ** 0.5
+    work = cost * sum(size**2 for size in part_sizes)
+    is_quick = max(part_sizes) <= QUICK_ROWS and work <= QUICK_WORK * len(part_sizes) ** 0.5
     return None if is_quick or max(part_sizes) <= landmarks.PILOT_ROWS * count else int(count)
