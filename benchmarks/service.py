@@ -104,7 +104,7 @@ def _latencies(source: Source, server: Server, lab: Any) -> None:
         "A new slice of it": lambda: browser.get(f"{run.url}figures/boundary/?x=x1&y=x2").raise_for_status(),
         "One row predicted by it, over HTTP": lambda: lab.connection.json("POST", run.path("predict/"), row),
         "The same through the client, as a DataFrame": lambda: run.predict(row["rows"]),
-        "Train on 300 rows through the client": small.train,
+        "Train on 300 rows through the client": lambda: small.train("smo"),
     }
     for name, door in doors.items():
         measure.row(name, measure.duration(measure.median_seconds(door)))
@@ -136,6 +136,8 @@ def _in_browser(session: requests.Session, url: str) -> float:
         )
         for _ in range(5):
             page.goto(url, wait_until="networkidle")
+            page.get_by_label("Solver").select_option("smo")
+            page.wait_for_selector("[name='parameters.C']")
             began = time.perf_counter()
             page.get_by_role("button", name="Train", exact=True).click()
             page.wait_for_selector("[data-figure=boundary][data-drawn]")

@@ -120,7 +120,7 @@ def test_a_best_on_an_edge_widens_the_grid(tune, monkeypatch):
 
 
 def test_the_solver_s_own_ranges_widen_unasked(tune):
-    table = data.frame().assign(**data.frame().iloc[:, :3] / 1e4)
+    table = data.noise(400, 2).assign(label=lambda t: t.x0 > 0.5, x0=lambda t: t.x0 / 30, x1=lambda t: t.x1 / 30)
     search = tune(table, solver="coordinate-descent", scaling="none")
     assert search.best["parameters"]["C"] > 100 and search.widened
 

@@ -76,11 +76,15 @@ def test_of_many_classes_the_answer_is_the_likeliest():
 
 
 def test_copies_do_not_talk_it_into_memorising():
-    X, y = overlapping(300, 4)
-    once, five_times = (fit(Auto(), np.tile(X, (times, 1)), np.tile(y, times)) for times in (1, 5))
-    flattered = fit(Auto(), np.tile(X, (5, 1)), np.tile(y, 5), validation=Validation())
-    costs = [each.solver._definition.C for each in (once, five_times, flattered)]
-    assert costs[1] < 2 * costs[0] and costs[2] > 5 * costs[1]
+    X = np.random.default_rng(0).normal(size=(4000, 4))
+    y = (X[:, 0] + np.random.default_rng(1).normal(size=4000) > 0).astype(int)
+    copies = np.arange(900) % 150
+
+    def accuracy(validation):
+        scorer = fit(Auto(), X[copies], y[copies], validation=validation).scorer
+        return np.mean(scorer.answers(X[150:]) == y[150:])
+
+    assert accuracy(None) > accuracy(Validation()) + 0.03
 
 
 def test_the_metric_overrules_the_loss_only_by_a_clear_lead():
