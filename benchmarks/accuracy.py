@@ -76,11 +76,11 @@ def ours(split: Data, settings: RunSettings) -> tuple[np.ndarray, float]:
     """Its time includes the calibration."""
     reduction = split.task.reduction("batch")
     began = time.perf_counter()
-    fitted = fitting.fit(
-        registry.get("auto")(), reduction, split.examples(), validation=split.validation(settings), calibrate=True
-    )
+    validation = split.validation(settings)
+    fitted = fitting.fit(registry.get("auto")(), reduction, split.examples(), validation=validation)
+    calibration = fitting.calibrate(fitted, split.examples(), validation=validation).calibration
     seconds = time.perf_counter() - began
-    return np.vstack([*map(fitted.calibration.probabilities, fitted.scorer.part_scores(split.test.X))]), seconds
+    return np.vstack([*map(calibration.probabilities, fitted.scorer.part_scores(split.test.X))]), seconds
 
 
 def peer(model, split: Data) -> tuple[np.ndarray, float]:

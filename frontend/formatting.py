@@ -12,7 +12,9 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
+from frontend.parameter_form import as_text
 from frontend.views.system import PLOTLY
+from webapp.figures import style
 from webapp.models import Run
 from webapp.tasks import class_metrics
 
@@ -30,6 +32,32 @@ def percent(share: float | None) -> str:
 def score(value: float | None, metric: str) -> str:
     """As that metric is usually written."""
     return class_metrics.written(metric, value) if isinstance(value, int | float) else DASH
+
+
+@register.filter
+def chance(probability: float) -> str:
+    """In whole percent, or to a decimal near the ends. Nothing reads as certain."""
+    if 0.01 <= probability <= 0.99:
+        return f"{probability:.0%}"
+    if 0.001 <= probability <= 0.999:
+        return f"{probability:.1%}"
+    return "Under 0.1%" if probability < 0.5 else "Over 99.9%"
+
+
+@register.filter
+def as_percentage(probability: float, digits: int = 12) -> str:
+    """Without the sign, as a number input takes it."""
+    return f"{100 * probability:.{digits}g}"
+
+
+register.filter("as_typed", as_text)
+register.filter("class_colour", style.colour)
+
+
+@register.filter
+def signed(value: float) -> str:
+    """To two decimals, or to two digits if it is very small or large."""
+    return (f"{value:+.2f}" if 0.005 <= abs(value) < 100 else f"{value:+.2g}").replace("-", "−", value < 0)
 
 
 @register.filter
@@ -81,6 +109,8 @@ def setting(value: Any) -> str:
     """The value of a setting or a parameter. A long list is only counted."""
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, dict):
+        value = [f"{name} × {setting(weight)}" for name, weight in value.items()]
     if isinstance(value, list):
         return ", ".join(map(setting, value)) if len(value) <= 4 else f"{len(value)} chosen"
     if isinstance(value, float):

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from frontend import parameter_form, split_form
+from frontend import parameter_form, split_form, weight_form
 from webapp import limits
 from webapp.errors import UserError
 from webapp.models import Dataset
@@ -24,6 +24,7 @@ def read(form: QueryDict, dataset: Dataset) -> dict[str, Any]:
     values["features"] = [name for name in form.getlist("features") if name != form.get("target")]
     if form.get("classes_of") == form.get("target"):
         values["classes"] = form.getlist("classes")
+    values["class_weight"] = weight_form.read(form, values.get("classes", []))
     return values
 
 
@@ -44,7 +45,10 @@ def classes_context(dataset: Dataset, values: dict[str, Any]) -> dict[str, Any]:
     counts = (target.counts or {}) if target and (target.type != "number" or target.whole) else {}
     chosen = values.get("classes")
     classes = [(label, rows, chosen is None or label in chosen) for label, rows in counts.items()]
-    return {"classes": classes if len(classes) <= limits.CLASSES else [], "values": values}
+    if len(classes) > limits.CLASSES:
+        classes = []
+    weights = weight_form.context(values.get("class_weight"), [label for label, *_ in classes])
+    return {"classes": classes, "values": values} | weights
 
 
 def context(dataset: Dataset, given: dict[str, Any], error: UserError | None) -> dict[str, Any]:

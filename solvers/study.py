@@ -2,12 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
 
 from solvers.matrix import Array
 from solvers.models.mapped import ColumnMap
 
 StageReport = Callable[[float, str], bool]
 """As `Report`, with the name of the stage."""
+SAMPLED_ROWS = 1000
+MANY_VALUES = 32
+MOSTLY_DISTINCT = 0.95
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,21 @@ class Validation:
     metric: Callable[[Array, Array, Array], float] | None = None
     """From targets, answers, and scores of shape (rows,) or (rows, classes), to a share of which more is better."""
 
+    @classmethod
+    def of_copies(cls, X: Array) -> Self:
+        """For a caller that knows nothing of how the rows are related."""
+        return cls(lambda: _copies(X))
+
+
+def _copies(X: Array) -> Array | None:
+    """Numbers equal rows alike. Where no column has many values, repeats are natural, and may vouch for each other."""
+    sample = np.sort(X[:: len(X) // SAMPLED_ROWS + 1], axis=0)
+    if np.count_nonzero(np.diff(sample, axis=0), axis=0).max(initial=0) <= MANY_VALUES:
+        return None
+    keys = np.einsum("ij,j->i", X, np.random.default_rng(0).random(X.shape[1]) / (np.ptp(sample, axis=0) + 1e-300))
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    return numbers if len(distinct) < MOSTLY_DISTINCT * len(X) else None
+
 
 @dataclass(frozen=True)
 class Overview:
@@ -31,8 +52,7 @@ class Overview:
     """(rows,): classes, numbered from 0."""
     sample_weight: Array
     part_sizes: list[int]
-    validation: Validation | None
-    """None if the caller knows nothing of how the rows are related."""
+    validation: Validation
 
 
 @dataclass(frozen=True)

@@ -71,10 +71,10 @@ def _type(column: pd.Series) -> str:
     return "number" if pd.api.types.is_numeric_dtype(column.infer_objects()) else "string"
 
 
-def batches(frame: pd.DataFrame, wanted: list[str] | None) -> Iterator[list[dict[str, Any]]]:
+def batches(frame: pd.DataFrame, wanted: list[str] | None, most: int = BATCH_ROWS) -> Iterator[list[dict[str, Any]]]:
     """JSON rows, with only the columns that the model needs."""
     frame = frame[[name for name in wanted if name in frame]] if wanted and set(wanted) & set(frame) else frame
-    size = max(30, min(BATCH_ROWS, BATCH_CELLS // max(1, frame.shape[1])))
+    size = min(most, max(30, BATCH_CELLS // max(1, frame.shape[1])))
     names = list(frame)
     for start in range(0, len(frame), size):
         part = frame.iloc[start : start + size]
@@ -85,7 +85,25 @@ def batches(frame: pd.DataFrame, wanted: list[str] | None) -> Iterator[list[dict
 def label_values(labels: Any) -> dict[str, Any]:
     """Each label by the text that the server knows it as."""
     distinct = pd.Series(labels).dropna().drop_duplicates().tolist()
-    return {
-        str(int(label) if isinstance(label, float) and label.is_integer() else label).strip(): label
-        for label in distinct
-    }
+    return {label_text(label): label for label in distinct}
+
+
+def label_text(label: Any) -> str:
+    """A label as the server knows it."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label).strip()
+
+
+def of_answer(answer: dict[str, Any], labels: list[Any]) -> pd.DataFrame:
+    """For two classes, the positive one's `score` and `probability`; with more, a column of each for every class."""
+    classes = answer["classes"]
+    is_binary = len(classes) == 2
+    part = pd.DataFrame(answer["scores"], columns=["score"] if is_binary else [f"score {label}" for label in classes])
+    part.insert(0, "prediction", labels)
+    if answer["confidence"] is not None:
+        part["confidence"] = answer["confidence"]
+    if answer.get("probabilities") is None:
+        return part
+    probabilities = pd.DataFrame(answer["probabilities"], columns=classes)
+    if is_binary:
+        return part.assign(probability=probabilities[answer["positive_class"]])
+    return pd.concat([part, probabilities.add_prefix("probability ")], axis=1)

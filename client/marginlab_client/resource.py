@@ -5,6 +5,7 @@ import html
 import io
 import time
 import warnings
+from collections.abc import Iterator
 from inspect import currentframe
 from itertools import takewhile
 from traceback import walk_stack
@@ -143,7 +144,7 @@ class Plotted(Resource):
 
     main_figure: ClassVar[str] = ""
 
-    def figure(self, name: str | None = None, **view: str) -> "Figure":
+    def figure(self, name: str | None = None, **view: str | float) -> "Figure":
         """One of its `figures`, by default the main one. A boundary takes `x` and `y`, or `focus` and `against`."""
         from plotly.graph_objects import Figure
 
@@ -178,18 +179,21 @@ class Predicting(Shared):
         """The columns that a row needs, in the order that an array must have them."""
         return list(self.features or self.refresh().features)
 
-    def predict(self, data: Any) -> pd.DataFrame:
-        """A `prediction` and scores for each row, under the rows' own index."""
+    def predict(self, data: Any, threshold: float | None = None) -> pd.DataFrame:
+        """A `prediction` for each row, with its scores and probabilities, under the rows' own index.
+
+        For a run of two classes, the positive one is the answer from a probability of `threshold` up.
+        """
         frame = frames.as_frame(data, self.feature_names())
-        parts = []
-        for rows in frames.batches(frame, self.feature_names()):
-            answer = self.connection.json("POST", self.path("predict/"), {"rows": rows}, safe=True)
-            names = ["score"] if len(answer["classes"]) == 2 else [f"score {label}" for label in answer["classes"]]
-            part = pd.DataFrame(answer["scores"], columns=names)
-            part.insert(0, "prediction", self.own_labels(answer["labels"]))
-            parts.append(part if answer["confidence"] is None else part.assign(confidence=answer["confidence"]))
-            warn(answer["notes"])
+        answers = self._answers(frame, {} if threshold is None else {"threshold": threshold})
+        parts = [frames.of_answer(answer, self.own_labels(answer["labels"])) for answer in answers]
         return (pd.concat(parts) if parts else pd.DataFrame(columns=["prediction", "score"])).set_axis(frame.index)
+
+    def _answers(self, frame: pd.DataFrame, options: dict[str, Any], most: int = frames.BATCH_ROWS) -> Iterator[Any]:
+        for rows in frames.batches(frame, self.feature_names(), most):
+            answer = self.connection.json("POST", self.path("predict/"), {"rows": rows} | options, safe=True)
+            warn(answer["notes"])
+            yield answer
 
     def own_labels(self, labels: list[str]) -> list[Any]:
         """The server's labels are text; these are as the caller gave them, where that is known."""

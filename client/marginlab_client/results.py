@@ -9,8 +9,10 @@ import pandas as pd
 
 from marginlab_client import downloads, frames, uploads
 from marginlab_client.connection import MarginlabError
-from marginlab_client.resource import ACTIVE, Job, Plotted, Predicting, Resource, Shared
+from marginlab_client.resource import ACTIVE, Job, Plotted, Predicting, Resource, Shared, warn
 from marginlab_client.stream import Stream
+
+EXPLAINED_ROWS = 256  # in one request
 
 
 def _written(metric: str, value: float) -> str:
@@ -59,10 +61,40 @@ class Run(Job, Predicting):
             return table.set_index("row")
         return table.set_axis(self.index[table["row"].to_numpy(int) - 1])
 
-    def predict_dataset(self, dataset: Resource | uploads.Table) -> "Prediction":
-        """Label a whole dataset, file or DataFrame, as a job."""
+    def explain(self, data: Any) -> pd.DataFrame:
+        """Each column's effect on each row. A row's effects add up to its score less that of a typical row."""
+        frame = frames.as_frame(data, self.feature_names())
+        effects = [
+            {reason["column"]: reason["effect"] for reason in reasons}
+            for answer in self._answers(frame, {"explain": True}, EXPLAINED_ROWS)
+            for reasons in answer["reasons"]
+        ]
+        return pd.DataFrame(effects, columns=self.feature_names()).set_axis(frame.index)
+
+    def cut(self, *, save: bool = False, **choice: float) -> dict[str, Any]:
+        """What a cut does on the test rows: by `threshold`, `false_alarm_cost` and `miss_cost`, or `capacity` `among`.
+
+        With `save`, predictions use it from then on. Saving no choice goes back to the model's own cut.
+        """
+        if save:
+            self.connection.send("POST" if choice else "DELETE", self.path("cut/"), choice or None, safe=True)
+            self.refresh()
+        return dict(self.connection.json("GET", self.path("cut/"), params=choice))
+
+    def predict_dataset(
+        self,
+        dataset: Resource | uploads.Table,
+        *,
+        threshold: float | None = None,
+        explain: bool = False,
+        sort: bool = False,
+    ) -> "Prediction":
+        """Label a whole dataset, file or DataFrame, as a job. It can add reasons, and sort by probability."""
         body = {"run": self.id, "dataset": uploads.for_a_model(self.connection, dataset)}
-        return Prediction.create(self.connection, body).wait()
+        options = {"threshold": threshold, "explain": explain, "sort": sort}
+        prediction = Prediction.create(self.connection, body | options).wait()
+        warn(prediction.doubts)
+        return prediction
 
     def stream(self, name: str = "") -> Stream:
         """Go on learning from where this online run stopped."""

@@ -1,12 +1,13 @@
 """A dataset's page, and its two forms."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from frontend import reading_form, split_form, training_form
+from frontend import cut_form, reading_form, split_form, training_form
 from frontend.views.viewer import Viewer, user_of
 from frontend.views.waiting import wait_briefly
 from webapp.errors import UserError
@@ -24,18 +25,24 @@ def upload(request: HttpRequest) -> HttpResponse:
     """Answers the drop zone's script with the page to open. With `predict`, the file is for that run to label."""
     user = user_of(request)
     run = _run(request, Action.PREDICT, request.POST.get("predict"))
+    options = cut_form.read_options(request.POST)
     dataset = datasets.upload(user, request.FILES.get("file"), {})
     wait_briefly(dataset, READING_SECONDS)
     dataset.refresh_from_db()
     if run and dataset.has_rows:
         try:
-            prediction = predictions.start(user, {"run": run.pk, "dataset": dataset.pk})
+            prediction = predictions.start(user, {"run": run.pk, "dataset": dataset.pk} | options)
         except UserError:
             deletion.delete(user, dataset)
             raise
         wait_briefly(prediction)
         return JsonResponse({"url": prediction.get_absolute_url()})
-    return JsonResponse({"url": dataset.get_absolute_url() + (f"?predict={run.pk}" if run else "")})
+    return JsonResponse({"url": dataset.get_absolute_url() + _to_predict(run, request.POST)})
+
+
+def _to_predict(run: Run | None, form: QueryDict) -> str:
+    """The query that keeps a prediction waiting, with its options, until its file has been read."""
+    return f"?{urlencode({'predict': run.pk} | cut_form.carried(form))}" if run else ""
 
 
 def _run(request: HttpRequest, action: Action, key: str | None) -> Run | None:
@@ -67,7 +74,7 @@ def _show(
     request = viewer.request
     run = _run(request, Action.PREDICT, request.GET.get("predict"))
     context = reading_form.context(dataset, *reading) | {"predict_with": run}
-    context["reread_url"] = f"{viewer.base}reread/" + (f"?predict={run.pk}" if run else "")
+    context["reread_url"] = f"{viewer.base}reread/" + _to_predict(run, request.GET)
     context["dependents"] = deletion.dependents(dataset)
     if dataset.succeeded:
         context |= training_form.context(datasets.surveyed(dataset), values, training_error)
@@ -116,7 +123,7 @@ def reread(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
         return _show(viewer, {}, reading=(changes, error))
     carried = QueryDict(request.POST.get("training"), mutable=True)
     if run := _run(request, Action.PREDICT, request.GET.get("predict")):
-        carried["predict"] = str(run.pk)
+        carried.update({"predict": str(run.pk)} | cut_form.carried(request.GET))
     return redirect(f"{viewer.base}?{carried.urlencode()}".removesuffix("?"))
 
 
@@ -129,6 +136,5 @@ def split(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
 
 def classes(request: HttpRequest, viewer: Viewer[Dataset]) -> HttpResponse:
     """The form's list of classes, for a newly chosen target."""
-    return render(
-        request, "parts/classes.html", training_form.classes_context(viewer.item, {"target": request.GET.get("target")})
-    )
+    context = training_form.classes_context(viewer.item, {"target": request.GET.get("target")})
+    return render(request, "parts/classes.html", context | {"swapped": True})

@@ -9,33 +9,37 @@ from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from frontend import parameter_form, snippets
+from frontend import parameter_form, snippets, verdict, weight_form
+from frontend.views import cuts as cut_views
 from frontend.views import datasets, predictions, system
 from frontend.views.viewer import AS_BY_LINK, Viewer, user_of
 from frontend.views.waiting import wait_briefly
 from solvers import registry
 from webapp.errors import UserError
-from webapp.figures import catalogue, style
+from webapp.figures import catalogue
 from webapp.models import Run
+from webapp.predicting.predictor import RETRAIN
 from webapp.schemas.runs import RunSettings
-from webapp.services import curves, fixes, links, results
+from webapp.services import curves, cuts, fixes, links, results
 from webapp.services.permissions import Action
+from webapp.tasks import class_scores
 from webapp.tasks.class_scores import Result
 from webapp.training import advice
+from webapp.training.importance import LEADING_COLUMNS
 
 STATIC = Path(__file__).parent.parent / "static" / "marginlab"
 VECTORS_A_PAGE = 10
-LEADING_COLUMNS = 6
+FEW_CLASSES = 7
 LONGEST_ROW_NUMBER = 12
 
 
 def page(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
     """Its progress, its failure or its result."""
-    return _show(viewer, viewer.item.solver, viewer.item.settings["parameters"], None)
+    return _show(viewer, viewer.item.settings, None)
 
 
-def _show(viewer: Viewer[Run], solver: str, parameters: dict[str, Any], error: UserError | None) -> HttpResponse:
-    """The form to train again holds this solver and these parameters."""
+def _show(viewer: Viewer[Run], settings: dict[str, Any], error: UserError | None) -> HttpResponse:
+    """The form to train again holds these settings."""
     run = viewer.item
     context = _description(run)
     if run.succeeded:
@@ -45,7 +49,9 @@ def _show(viewer: Viewer[Run], solver: str, parameters: dict[str, Any], error: U
         if viewer.may(Action.PREDICT):
             context |= predictions.form_context(user_of(viewer.request), run)
     if viewer.may(Action.TRAIN) and not run.active:
-        context |= parameter_form.context(solver, parameters, error.fields if error else {})
+        context |= parameter_form.context(settings["solver"], settings["parameters"], error.fields if error else {})
+        context |= weight_form.context(settings["class_weight"], settings["classes"])
+        context["metric"] = settings["metric"]
         context["training_error"] = error
         context["snippet"] = snippets.for_run(run, links.origin(viewer.request))
     return viewer.render("run.html", context, error.status if error else 200)
@@ -68,17 +74,27 @@ def _findings(viewer: Viewer[Run]) -> dict[str, Any]:
     score = result.test or result.train
     search = run.searches.first()
     tuned = bool(result.choices or (search and search.grid))
-    return _vector_page(viewer) | {
+    importance = result.importance or {}
+    rows = result.train.rows + (result.test.rows if result.test else 0)
+    found = _vector_page(viewer) | {
         "result": result,
         "score": score,
-        "per_class": [(each, style.colour(at)) for at, each in enumerate(score.per_class)],
+        "verdict": verdict.sentence(result),
+        "guessing_loss": class_scores.guessing_loss([each.rows for each in score.per_class]),
+        "confusion_look": "large" if len(result.classes) > FEW_CLASSES else "low",
         "tuning": search,
+        "important_columns": list(importance.items())[:LEADING_COLUMNS],
+        "nothing_matters": len(importance) > 1 and len(set(importance.values())) == 1,
+        "retrain_note": RETRAIN,
         "leading_columns": list((result.distance or {}).items())[:LEADING_COLUMNS],
         "advice": advice.next_steps(result, RunSettings(**run.settings), tuned),
         "titles": {name: catalogue.KINDS[name].title for name in run.figures},
-        "learned_figures": catalogue.in_section("learned", run.figures),
-        "mistake_figures": catalogue.in_section("mistakes", run.figures),
+        "figures": catalogue.by_section(run.figures),
     }
+    if result.threshold is not None:
+        found |= cut_views.context(viewer, cuts.evaluate(viewer.visitor, run))
+        found |= {"all_rows": rows, "usual_capacity": max(1, rows // 10)}
+    return found
 
 
 def _vector_page(viewer: Viewer[Run]) -> dict[str, Any]:
@@ -96,16 +112,15 @@ def _vector_page(viewer: Viewer[Run]) -> dict[str, Any]:
 @require_POST
 def again(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
     """The same data and split, with the form's solver and parameters."""
-    solver = request.POST.get("solver", "")
-    parameters = parameter_form.read(request.POST)
-    changes: dict[str, Any] = {"solver": solver, "parameters": parameters}
-    changes["class_weight"] = request.POST.get("class_weight", "none")
-    if "metric" in request.POST:
-        changes["metric"] = request.POST["metric"] or None
+    form = request.POST
+    settings = viewer.item.settings | {"solver": form.get("solver", ""), "parameters": parameter_form.read(form)}
+    settings["class_weight"] = weight_form.read(form, settings["classes"])
+    if "metric" in form:
+        settings["metric"] = form["metric"] or None
     try:
-        return datasets.start(request, viewer.item.settings | changes, viewer.item)
+        return datasets.start(request, settings, viewer.item)
     except UserError as error:
-        return _show(viewer, solver, parameters, error)
+        return _show(viewer, settings, error)
 
 
 @require_POST
@@ -157,7 +172,7 @@ def report(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
     context = _description(run) | _findings(viewer) | AS_BY_LINK
     context["offline"] = {
         "figures": {name: results.figure(viewer.visitor, run, name) for name in run.figures},
-        "style": "".join((STATIC / name).read_text("utf-8") for name in ("base.css", "pages.css")),
+        "style": "".join((STATIC / name).read_text("utf-8") for name in ("base.css", "pages.css", "result.css")),
         "plotly": system.plotly_source().decode(),
         "script": (STATIC / "figures.js").read_text("utf-8"),
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solvers import fitting, registry
+from solvers import explaining, fitting, registry
 from solvers.dual.optimisers import blocks, smoothing
 from solvers.dual.problem import DualProblem
 from solvers.dual.state import Dual
@@ -18,10 +18,13 @@ def warm_up() -> None:
     """Starts no thread, so a process may fork afterwards."""
     X = np.random.default_rng(0).normal(size=(ROWS, 2))
     labels = np.arange(ROWS) % 2
+    examples = fitting.Examples(X, labels)
     solvers = [registry.get(name)() for name in registry.names() if name in registry.BUILT_IN]
     solvers.append(registry.get("smo").model_validate({"margin": "hard"}))
     for solver in solvers:
-        fitting.fit(solver, for_classes(2, SCHEMES[solver.kind]), fitting.Examples(X, labels)).scorer.scores(X)
+        fitted = fitting.fit(solver, for_classes(2, SCHEMES[solver.kind]), examples)
+        explaining.effects(fitted.scorer, X, X[0], np.array([[0, 2]]))
+    fitting.calibrate(fitted, examples)  # for its imports
 
     # The loops that only a large problem reaches.
     y = 2.0 * labels - 1

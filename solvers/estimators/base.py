@@ -40,15 +40,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             delattr(self, name)
 
     def _fit(self, reduction: Reduction, examples: Examples, schedule: Schedule | None = None) -> Fitted:
-        solver = self.solver()
-        fitted = fitting.fit(
-            solver,
-            reduction,
-            examples,
-            time_limit=self.time_limit,
-            schedule=schedule,
-            calibrate=solver.gives_probabilities,
-        )
+        fitted = fitting.fit(self.solver(), reduction, examples, time_limit=self.time_limit, schedule=schedule)
         self.scorer_ = fitted.scorer
         if fitted.stopped_early:
             warnings.warn(fitted.stopped_early, ConvergenceWarning, stacklevel=3)

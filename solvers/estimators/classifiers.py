@@ -86,11 +86,12 @@ class BatchClassifier(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows X and their labels y. Gives a `ConvergenceWarning` if it stops early."""
         X, y = self._begin(X, y)
-        fitted = self._fit(self._reduction(), self._examples(X, y))
+        examples = self._examples(X, y)
+        fitted = self._fit(self._reduction(), examples)
         self.converged_ = not fitted.stopped_early
         self._describe_support(fitted, y)
-        if fitted.calibration:
-            self.calibration_ = fitted.calibration
+        if self.declaration.gives_probabilities:
+            self.calibration_ = fitting.calibrate(fitted, examples, time_limit=self.time_limit).calibration
         if fitted.findings.importance is not None:
             self.feature_importances_ = fitted.findings.importance
         if fitted.findings.choices:

@@ -7,12 +7,25 @@ from solvers import matrix
 from solvers.contract import AnySolver, OnlineSolver, Problem
 from solvers.errors import Declined
 from solvers.fitting import online, whole
+from solvers.fitting.calibrating import Calibrated, calibrate
 from solvers.fitting.online import Observer, Schedule
 from solvers.fitting.records import Examples, Fitted, Progress, no_progress
 from solvers.reductions.base import Reduction
 from solvers.study import Validation
 
-__all__ = ["Examples", "Fitted", "Observer", "Progress", "Schedule", "check", "fit", "no_progress", "untrained"]
+__all__ = [
+    "Calibrated",
+    "Examples",
+    "Fitted",
+    "Observer",
+    "Progress",
+    "Schedule",
+    "calibrate",
+    "check",
+    "fit",
+    "no_progress",
+    "untrained",
+]
 
 MOST_DENSE_CELLS = 250_000_000  # 2 GB
 
@@ -27,14 +40,12 @@ def fit(
     warm_start: Fitted | None = None,
     schedule: Schedule | None = None,
     validation: Validation | None = None,
-    calibrate: bool = False,
 ) -> Fitted:
     """Check that the solver takes the problem, fill in its defaults, and learn every part of the task.
 
     `progress` is given the share done, and may raise to cancel. At `time_limit` seconds the models so far are
     returned, with `stopped_early` set. A batch solver may begin from a `warm_start` on the same examples; an
-    online one follows the `schedule`. One that tunes itself does so by the `validation`, by which a batch
-    classifier is also calibrated, if that is asked for.
+    online one follows the `schedule`. One that tunes itself does so by the `validation`.
 
     Raises `Declined`, also if the numbers overflow, and `NotSeparable`, whose rows are those of the examples.
     """
@@ -49,7 +60,8 @@ def fit(
     check(solver, examples.problem(reduction, max(map(len, rows))))
     examples = _in_a_form_for(solver, examples)
     solver = solver.resolve(examples.X)
-    return whole.fit(solver, reduction, examples, rows, warm_start, validation, calibrate, deadline, progress)
+    validation = validation or Validation.of_copies(examples.X)
+    return whole.fit(solver, reduction, examples, rows, warm_start, validation, deadline, progress)
 
 
 def check(solver: AnySolver, problem: Problem) -> None:

@@ -1,57 +1,141 @@
-"""Calibrates a batch solver's scores on training rows that a model of the same settings did not see."""
+"""Calibrates a fitted classifier, on training rows that a model of the same settings did not see."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from solvers.calibration import Calibration
-from solvers.contract import BatchSolver
-from solvers.fitting import batch
-from solvers.fitting.records import Examples, Progress
+from solvers import matrix
+from solvers.calibration import Calibration, HeldOut
+from solvers.contract import OnlineSolver
+from solvers.fitting import batch, online
+from solvers.fitting.records import Examples, Fitted, Progress, between, no_progress
 from solvers.matrix import Array
+from solvers.native import threads
 from solvers.reductions.classes import ClassReduction
+from solvers.reductions.scorer import Scorer
+from solvers.sampling import by_class
 from solvers.study import Validation
 
-FOLDS = 4
-ONE_FOLD_FROM = 2000  # rows, or fewer if there are many parts
-MOST_TRAINED = 6000
-MOST_SCORED = 3000
-MOST_SCORES = 300_000
+# Models of half the rows cost no more together than the fit did, whatever the solver. Few rows can afford larger ones.
+FEW_ROWS = 600
+FOLDS_OF_FEW_ROWS = 4
+MOST_SCORED = 6000
+MOST_SCORES = 1_000_000
+ROWS_A_WEIGHT = 4
+ROWS_FOR_SCALE = 500
+
+
+class Calibrated(NamedTuple):
+    """With the rows that it was fitted to."""
+
+    calibration: Calibration
+    held_out: HeldOut
 
 
 def calibrate(
-    solver: BatchSolver,
-    reduction: ClassReduction,
+    fitted: Fitted,
     examples: Examples,
-    validation: Validation | None,
-    deadline: float,
-    progress: Progress,
-) -> Calibration:
-    """A few more fits on a sample, so its cost does not grow with the rows."""
-    validation = validation or Validation()
-    targets = examples.targets
-    sizes = np.maximum(np.bincount(targets, minlength=reduction.classes), 1)
-    mean_weights = np.bincount(targets, examples.weight_of_each(), reduction.classes) / sizes
-    calibration = Calibration(reduction, np.log(np.where(mean_weights, mean_weights, mean_weights.max())).round(9))
-    order = np.random.default_rng(0).permutation(len(targets))
-    one_of_each_class = order[np.unique(targets[order], return_index=True)[1]]
-    fold_of_row = _folds(order, validation)
-    fold_of_row[one_of_each_class] = -1  # always trained on
-    one_is_enough = validation.in_time_order or len(targets) * np.sqrt(reduction.parts) >= ONE_FOLD_FROM
-    scores = []
-    scored = []
-    for fold in range(1 if one_is_enough else FOLDS):
-        tested = order[fold_of_row[order] == fold][: min(MOST_SCORED, MOST_SCORES // reduction.parts)]
-        trained = examples.take(np.union1d(order[fold_of_row[order] != fold][:MOST_TRAINED], one_of_each_class))
-        fitted = batch.fit_parts(solver, reduction, trained, reduction.rows(trained.targets), None, deadline, progress)
-        scores.append(fitted.scorer.models.decide(examples.take(tested).X))
-        scored.append(targets[tested])
-    return calibration.fitted(np.hstack(scores), np.concatenate(scored))
-
-
-def _folds(order: Array, validation: Validation) -> Array:
-    """In time order, fold 0 is the latest."""
+    *,
+    validation: Validation | None = None,
+    time_limit: float = math.inf,
+    progress: Progress = no_progress,
+) -> Calibrated:
+    """Give it the `examples`, `validation` and `time_limit` that `fit` had. It takes up to half that limit."""
+    reduction = fitted.scorer.reduction
+    assert isinstance(reduction, ClassReduction)
+    validation = validation or Validation.of_copies(examples.X)
     clusters = validation.clusters()
+    most = min(MOST_SCORED, MOST_SCORES // reduction.parts)
+    with threads.blas_threads(1):
+        if _cannot_overfit(fitted, examples, clusters) and not validation.in_time_order:
+            rows, weights = by_class(examples.targets, most)
+            found = [HeldOut(fitted.scorer.models.decide(examples.take(rows).X), examples.targets[rows], weights)]
+        else:
+            folds = list(_folds(examples.targets, clusters, validation.in_time_order, reduction.parts, most))
+            deadline = time.monotonic() + time_limit / 2
+            found = [
+                _score_fold(fitted, examples, fold, deadline, between(at / len(folds), (at + 1) / len(folds), progress))
+                for at, fold in enumerate(folds)
+            ]
+        held_out = HeldOut(*map(np.hstack, zip(*found, strict=True)))
+        return Calibrated(Calibration.fit(reduction, held_out, _is_even_at_zero(fitted, examples)), held_out)
+
+
+def _is_even_at_zero(fitted: Fitted, examples: Examples) -> bool | None:
+    """Weights move the cut. Without them, scikit-learn wants an estimator's answer to be its likeliest class."""
+    if examples.sample_weight is not None and np.ptp(examples.sample_weight):
+        return None
+    return fitted.solver.gives_probabilities or None
+
+
+def _cannot_overfit(fitted: Fitted, examples: Examples, clusters: Array | None) -> bool:
+    """Whether it is an online learner with so few weights that its own rows are as good as new to it.
+
+    They then serve better than a fold, since where such a learner ends is partly luck that no other model shares.
+    """
+    if not (fitted.states and fitted.scorer.models.linear()):
+        return False
+    sizes = np.bincount(examples.targets)
+    independent = 1 if clusters is None else (clusters.max() + 1) / len(examples)
+    smaller_class = (sizes.sum() - sizes.max()) / (len(sizes) - 1)
+    return bool(independent * smaller_class >= ROWS_A_WEIGHT * (examples.X.shape[1] + 1))
+
+
+class _Fold(NamedTuple):
+    trained: Array
+    scored: Array
+    weights: Array
+
+
+def _folds(targets: Array, clusters: Array | None, in_time_order: bool, parts: int, most: int) -> Iterator[_Fold]:
+    """As many as it takes to score the `most` rows. In time order there is one, of the latest."""
+    shuffled = np.random.default_rng(0).permutation(len(targets))
+    order = shuffled[np.argsort(targets[shuffled], kind="stable")]
+    count = FOLDS_OF_FEW_ROWS if in_time_order or len(targets) * math.sqrt(parts) <= FEW_ROWS else 2
+    fold_of_row = np.empty(len(targets), np.int8)
     if clusters is None:
-        return np.argsort(order) % FOLDS
-    if validation.in_time_order:
-        return np.asarray(FOLDS - 1 - clusters * FOLDS // (clusters.max() + 1))
-    return np.asarray(clusters % FOLDS)
+        fold_of_row[order] = np.arange(len(targets)) % count
+    elif in_time_order:
+        fold_of_row[:] = count - 1 - clusters * count // (clusters.max() + 1)
+    else:
+        fold_of_row[:] = clusters % count
+    _keep_every_class_trained(fold_of_row, targets, order)
+    for fold in range(1 if in_time_order or len(targets) >= most else count):
+        held = np.flatnonzero(fold_of_row == fold)
+        rows, weights = by_class(targets[held], most)
+        yield _Fold(np.flatnonzero(fold_of_row != fold), held[rows], weights)
+
+
+def _keep_every_class_trained(fold_of_row: Array, targets: Array, by_target: Array) -> None:
+    """Of a class that lies wholly in one fold, one row goes into none."""
+    starts = np.flatnonzero(np.diff(targets[by_target], prepend=-1))
+    folds = fold_of_row[by_target]
+    confined = np.minimum.reduceat(folds, starts) == np.maximum.reduceat(folds, starts)
+    fold_of_row[by_target[starts[confined]]] = -1
+
+
+def _score_fold(fitted: Fitted, examples: Examples, fold: _Fold, deadline: float, progress: Progress) -> HeldOut:
+    solver = fitted.solver
+    reduction = fitted.scorer.reduction
+    trained = examples.take(fold.trained)
+    X = examples.take(fold.scored).X
+    if isinstance(solver, OnlineSolver):
+        scorer = online.learn(solver, reduction, trained, online.Schedule(), deadline, progress).scorer
+        scores = scorer.models.decide(X) * _growth(scorer, fitted.scorer, trained)
+    else:
+        if column_map := fitted.findings.column_map:
+            trained = Examples(column_map(matrix.dense(trained.X)), trained.targets, trained.sample_weight)
+            X = column_map(matrix.dense(X))
+        rows = reduction.rows(trained.targets)
+        scores = batch.fit_parts(solver, reduction, trained, rows, None, deadline, progress).scorer.models.decide(X)
+    return HeldOut(np.nan_to_num(scores), examples.targets[fold.scored], fold.weights)
+
+
+def _growth(smaller: Scorer, whole: Scorer, seen: Examples) -> float:
+    """An online learner's scores have no margin to fix their size, which changes with the number of rows."""
+    X = seen.X[:: len(seen) // ROWS_FOR_SCALE + 1]
+    before, after = (float(np.abs(scorer.models.decide(X)).mean()) for scorer in (smaller, whole))
+    return after / before if before else 1.0

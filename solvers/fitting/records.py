@@ -6,7 +6,6 @@ from typing import Protocol
 import numpy as np
 
 from solvers import matrix
-from solvers.calibration import Calibration
 from solvers.contract import AnySolver, Fit, Problem, State
 from solvers.matrix import Array, Matrix
 from solvers.reductions.base import Reduction
@@ -80,7 +79,6 @@ class Fitted:
     states: list[State] = field(default_factory=list)
     """From an online solver, one for each part."""
     findings: Findings = field(default_factory=Findings)
-    calibration: Calibration | None = None
 
     def training_scores(self) -> Array | None:
         """The scorer's scores of the examples, if the solver found them as it went."""

@@ -1,17 +1,16 @@
-"""Takes a batch solver through a whole task: its study of all the rows, each part, and the calibration."""
+"""Takes a batch solver through a whole task: its study of all the rows, and then each part."""
 
 import time
 from dataclasses import replace
 
 from solvers import matrix
 from solvers.contract import BatchSolver
-from solvers.fitting import batch, calibrating
+from solvers.fitting import batch
 from solvers.fitting.records import Examples, Fitted, Progress, between
 from solvers.matrix import Array
 from solvers.models.sets import KernelSet, MappedKernelSet
 from solvers.native import threads
 from solvers.reductions.base import Reduction
-from solvers.reductions.classes import ClassReduction
 from solvers.reductions.scorer import Scorer
 from solvers.study import Overview, Validation
 
@@ -26,8 +25,7 @@ def fit(
     examples: Examples,
     rows: list[Array],
     warm_start: Fitted | None,
-    validation: Validation | None,
-    calibrate: bool,
+    validation: Validation,
     deadline: float,
     progress: Progress,
 ) -> Fitted:
@@ -41,11 +39,6 @@ def fit(
     if findings.column_map:
         examples = replace(examples, X=findings.column_map(matrix.dense(examples.X)))
     fitted = batch.fit_parts(solver, reduction, examples, rows, warm_start, deadline, between(study.done, 1, progress))
-    if calibrate:
-        assert isinstance(reduction, ClassReduction)
-        at_the_end = between(1, 1, progress)
-        calibration = calibrating.calibrate(solver, reduction, examples, validation, deadline, at_the_end)
-        fitted = replace(fitted, calibration=calibration)
     if findings.column_map:
         assert isinstance(fitted.scorer.models, KernelSet)
         fitted = replace(fitted, scorer=Scorer(MappedKernelSet(findings.column_map, fitted.scorer.models), reduction))

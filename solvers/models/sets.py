@@ -21,12 +21,17 @@ if TYPE_CHECKING:
 
 Groups = list[dict[str, Array]]
 """How a set is stored. Every group has the same names."""
+# In multiply-adds of a compiled loop.
+EXPONENTIAL_WORK = 16
+ARRAY_WORK = 300  # to pass one score through NumPy
 
 
 class ModelSet(ABC):
     """A sequence of models of one kind."""
 
     takes_sparse = False
+    is_additive = False
+    """Whether every score is a sum of one term for each feature."""
 
     @property
     @abstractmethod
@@ -50,6 +55,28 @@ class ModelSet(ABC):
         """Every model's scores, of shape (models, rows)."""
         rows = matrix.dense(X)
         return np.stack([model.decide(rows) for model in self])
+
+    def decide_edited(self, X: Array, Z: Array, spans: Array, in_turn: bool) -> Array:
+        """Of shape (models, 1 + spans, rows): the scores of X, and then with each span of its columns taken from Z.
+
+        `spans` is of shape (spans, 2), and no two overlap. `in_turn`, each edit adds to the last; else it is undone.
+        """
+        scores = [self.decide(X)]
+        edited = X.copy()
+        for start, stop in spans:
+            edited[:, start:stop] = Z[:, start:stop]
+            scores.append(self.decide(edited))
+            if not in_turn:
+                edited[:, start:stop] = X[:, start:stop]
+        return np.stack(scores, axis=1)
+
+    def work(self) -> int:
+        """Roughly, the multiply-adds that score one row."""
+        return max(1, sum(array.size for group in self.groups() for array in group.values()))
+
+    def edit_work(self, spans: Array) -> int:
+        """The same for `decide_edited`."""
+        return (1 + len(spans)) * self.work()
 
     def linear(self) -> Sequence[LinearModel]:
         """The models, if they are linear; otherwise none."""
@@ -83,6 +110,7 @@ class LinearSet(ModelList):
     """Linear models, scored by one matrix product."""
 
     takes_sparse = True
+    is_additive = True
 
     @cached_property
     def _weights(self) -> Array:
@@ -94,6 +122,18 @@ class LinearSet(ModelList):
 
     def decide(self, X: Matrix) -> Array:
         return np.asarray(self._weights @ X.T + self._biases)
+
+    def decide_edited(self, X: Array, Z: Array, spans: Array, in_turn: bool) -> Array:
+        difference = (Z - X).T
+        changes = [self._weights[:, start:stop] @ difference[start:stop] for start, stop in spans]
+        moved = np.stack([np.zeros((len(self), len(X))), *changes], axis=1)
+        return np.asarray(self.decide(X)[:, None] + (np.cumsum(moved, axis=1) if in_turn else moved))
+
+    def work(self) -> int:
+        return self._weights.size
+
+    def edit_work(self, spans: Array) -> int:
+        return 2 * self.work() + ARRAY_WORK * len(self) * len(spans)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +202,29 @@ class KernelSet(ModelSet):
             return super().decide(X)
         return np.asarray(self._sums(X) + self.bias[:, None])
 
+    def decide_edited(self, X: Array, Z: Array, spans: Array, in_turn: bool) -> Array:
+        if self._sums is None or not len(self.members):
+            return super().decide_edited(X, Z, spans, in_turn)
+        from solvers.kernels.edits import edited_sums  # keeps numba off the path of linear models
+
+        vectors = matrix.dense(self.vectors)
+        sums = edited_sums(self._sums.kernel, vectors, self._sums.terms, len(self), X, Z, spans, in_turn)
+        return np.asarray(sums + self.bias[:, None, None])
+
+    def work(self) -> int:
+        return self.vectors.size + self._finishing_work
+
+    def edit_work(self, spans: Array) -> int:
+        if self._sums is None:
+            return super().edit_work(spans)
+        terms = self.vectors.size + 2 * len(self.vectors) * int(np.diff(spans).sum())
+        return 2 * terms + (1 + len(spans)) * self._finishing_work
+
+    @property
+    def _finishing_work(self) -> int:
+        """From the sums over the features to the scores."""
+        return EXPONENTIAL_WORK * len(self.vectors) + 2 * len(self.members) + ARRAY_WORK * len(self)
+
     @cached_property
     def _ends(self) -> Array:
         return np.cumsum(self.sizes)
@@ -203,6 +266,15 @@ class MappedKernelSet(ModelSet):
 
     def decide(self, X: Matrix) -> Array:
         return self.expansions.decide(self.column_map(matrix.dense(X)))
+
+    def decide_edited(self, X: Array, Z: Array, spans: Array, in_turn: bool) -> Array:
+        return self.expansions.decide_edited(self.column_map(X), self.column_map(Z), spans, in_turn)
+
+    def work(self) -> int:
+        return self.expansions.work()
+
+    def edit_work(self, spans: Array) -> int:
+        return self.expansions.edit_work(spans)
 
 
 def _pooled(parts: list[Array]) -> tuple[Array, Array]:

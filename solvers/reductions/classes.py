@@ -46,6 +46,16 @@ class ClassReduction(Reduction):
     def parts(self) -> int:
         return len(self.sides)
 
+    @cached_property
+    def signs(self) -> Array:
+        """(classes, parts): +1 where a class is a part's positive one, -1 where its negative one, and otherwise 0."""
+        signs = np.zeros((self.classes, self.parts))
+        for part, (negative, positive) in enumerate(self.sides):
+            signs[positive, part] = 1
+            if negative is not None:
+                signs[negative, part] = -1
+        return signs
+
     def classes_of(self, part: int) -> tuple[int, ...]:
         return tuple(label for label in self.sides[part] if label is not None)
 
@@ -62,10 +72,6 @@ class ClassReduction(Reduction):
     def most_rows(self, class_sizes: Array) -> int:
         """The rows of the largest part."""
         return int(class_sizes.sum())
-
-    def in_order(self, scores: Array, order: list[int]) -> Array:
-        """The scores, with the classes in another order."""
-        return scores[:, order]
 
     def parts_in_order(self, order: list[int]) -> list[int]:
         """The parts, as someone who knows the classes in another order would look for them."""
@@ -90,15 +96,18 @@ class Binary(ClassReduction):
     def answers(self, scores: Array) -> Array:
         return (scores > 0).view(np.int8)
 
-    def in_order(self, scores: Array, order: list[int]) -> Array:
-        return scores
-
     def confidence(self, part_chances: Array, answers: Array) -> Array:
         return np.asarray(np.where(answers == 1, part_chances[0], 1 - part_chances[0]))
 
 
 class ManyClasses(ClassReduction):
     """Three or more, so no one score tells how clear an answer is."""
+
+    def score_of_answers(self, part_scores: Array, at_reference: Array) -> Array:
+        return np.asarray(self.combine(at_reference)[0, self.answers(self.combine(part_scores))])
+
+    def slopes(self, part_scores: Array, at_reference: Array) -> Array:
+        return np.asarray(self.signs[self.answers(self.combine(part_scores))].T)
 
     @abstractmethod
     def lead(self, part_scores: Array, labels: Array) -> Array:
@@ -163,7 +172,18 @@ class OneAgainstOne(ManyClasses):
             votes[negative] += ~won
             sums[positive] += scores
             sums[negative] -= scores
-        return np.asarray(votes + sums / (3 * (np.abs(sums) + 1))).T
+        return np.asarray(votes + _under_a_vote(sums)).T
+
+    def slopes(self, part_scores: Array, at_reference: Array) -> Array:
+        """A vote that changes is credited to the change in its own pair's score."""
+        signs = super().slopes(part_scores, at_reference)
+        changes = part_scores - at_reference
+        flipped = (part_scores > 0) != (at_reference > 0)
+        of_votes = flipped / np.where(flipped, np.abs(changes), 1)
+        now = (signs * part_scores).sum(axis=0)
+        before = (signs * at_reference).sum(axis=0)
+        of_sums = (_under_a_vote(now) - _under_a_vote(before)) / np.where(now == before, 1, now - before)
+        return np.asarray(signs * (of_votes + of_sums))
 
     def lead(self, part_scores: Array, labels: Array) -> Array:
         weakest = np.where(np.isin(labels, self.unlearned), UNLEARNED_LEAD, np.inf)
@@ -182,11 +202,11 @@ class OneAgainstOne(ManyClasses):
         return -models[self.pairs.index((label, rival))].decide(X)
 
     def by_class(self, part_weights: Array) -> Array:
-        signs = np.zeros((self.classes, self.parts))
-        for part, (negative, positive) in enumerate(self.pairs):
-            signs[negative, part] = -1
-            signs[positive, part] = 1
-        return np.asarray(signs @ part_weights / (self.classes - 1))
+        return np.asarray(self.signs @ part_weights / (self.classes - 1))
+
+
+def _under_a_vote(sums: Array) -> Array:
+    return np.asarray(sums / (3 * (np.abs(sums) + 1)))
 
 
 def for_classes(classes: int, scheme: Scheme, unlearned: tuple[int, ...] = ()) -> ClassReduction:

@@ -36,7 +36,9 @@ def points(figure):
 
 def predict(found, **columns):
     predictor = Predictor("", "", {}, found.task, found.encoder, found.scorer)
-    return predictor.predict({name: pa.array(values) for name, values in columns.items()}, Remarks())
+    return predictor.predict(
+        predictor.encode({name: pa.array(values) for name, values in columns.items()}, Remarks())
+    ).answer([])
 
 
 @pytest.mark.parametrize(

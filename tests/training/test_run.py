@@ -26,7 +26,9 @@ from webapp.training.evidence import Evidence
 
 
 def predict(predictor, table):
-    return predictor.predict(rows.to_block(table.to_dict("records"), predictor.encoder.names), Remarks())
+    return predictor.predict(
+        predictor.encode(rows.to_block(table.to_dict("records"), predictor.encoder.names), Remarks())
+    ).answer([])
 
 
 @pytest.mark.parametrize(("scaling", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler((-1, 1)))])

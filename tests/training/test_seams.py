@@ -72,8 +72,8 @@ class Regression(Task):
     def judge(self, summary, train, test, settings):
         return Judgement(Errors(**summary.model_dump(exclude_unset=True), rmse=rmse(test)), [], {})
 
-    def predict(self, scorer, X, scores):
-        return Values(values=scores.tolist())
+    def predict(self, scorer, scored, threshold):
+        return Values(values=scored.scores.tolist())
 
 
 class RidgeRegression(registry.get("least-squares")):
@@ -99,7 +99,7 @@ def test_a_new_task_is_trained_scored_stored_and_asked():
     assert finished.result.rmse == pytest.approx(np.sqrt(np.mean((expected - split.test.targets) ** 2)))
     predictor = model_file.load(model_file.dump(finished.predictor))
     block = {name: pa.array(values) for name, values in TABLE.iloc[split.test.positions].items()}
-    np.testing.assert_allclose(predictor.predict(block, Remarks()).values, expected)
+    np.testing.assert_allclose(predictor.predict(predictor.encode(block, Remarks())).values, expected)
     assert download.as_json(predictor)["models"][0]["weights"] == pytest.approx([3, -1, 0], abs=0.02)
     assert catalogue.names(plot_data.of_run(predictor, finished.result, finished.evidence)) == []
 

@@ -11,8 +11,9 @@ from rest_framework.response import Response
 from webapp import models
 from webapp.api.resource import FIGURE, CurveResource, Item, SharedResource
 from webapp.api.schema import PlotlyFigure
+from webapp.schemas.predictions import Rows
 from webapp.schemas.streams import StreamDefinition, StreamSettings
-from webapp.services import predictions, streams
+from webapp.services import streams
 from webapp.tasks.class_answers import Answer
 from webapp.tasks.summary import ResultWarning
 
@@ -63,18 +64,18 @@ class Streams(SharedResource, CurveResource):
         """Start a live online model, empty or from a run."""
         return self.created(streams.start(self.user, request.data))
 
-    @extend_schema(request=predictions.Rows, responses=Learned, parameters=[KEY])
+    @extend_schema(request=Rows, responses=Learned, parameters=[KEY])
     @action(["post"], detail=True)
     def learn(self, request: Request, pk: str) -> Response:
         """Score a batch, learn it and forget it. It applies whole or not at all."""
         stream, notes = streams.learn(self.user, self.item(), request.data, request.headers.get(KEY.name))
         return Response(_totals(stream) | {"notes": notes})
 
-    @extend_schema(request=predictions.Rows, responses=Answer)
+    @extend_schema(request=Rows, responses=Answer)
     @action(["post"], detail=True)
     def predict(self, request: Request, pk: str) -> Response:
         """Predict some rows with the model as it stands."""
-        return Response(dict(streams.predict(self.user, self.item(), request.data)))
+        return Response(streams.predict(self.user, self.item(), request.data))
 
     @extend_schema(responses=PlotlyFigure)
     @action(["get"], detail=True, url_path=FIGURE)

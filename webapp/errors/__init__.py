@@ -92,7 +92,8 @@ def _sentence(schema: type[BaseModel], name: str, problem: ErrorDetails) -> str:
         return f"{'.'.join(map(str, problem['loc']))} is required."
     if reason.startswith("Input should"):
         return f"{name}{reason.removeprefix('Input')}."
-    return f"{name}: {reason.removeprefix('Value error, ').rstrip('.')}."
+    sentence = f"{reason.removeprefix('Value error, ').rstrip('.')}."
+    return f"{name}: {sentence}" if problem["loc"] else sentence
 
 
 def require_format(what: str, found: int, known: int) -> None:

@@ -67,6 +67,10 @@ class Feature(BaseModel, ABC):
         """A usual value, of shape (width,), from encoded rows of shape (rows, width)."""
 
     @abstractmethod
+    def levels(self, encoded: Array, most: int) -> Array:
+        """A few values that stand for all those of some encoded rows, of shape (levels, width)."""
+
+    @abstractmethod
     def ordinals(self, encoded: Array) -> Array:
         """One number for each encoded row, by which equal and near values sort together."""
 
@@ -77,6 +81,10 @@ class Feature(BaseModel, ABC):
     @abstractmethod
     def as_text(self, encoded: Array) -> str:
         """One encoded value, as a user would type it."""
+
+    def shown(self, encoded: Array) -> str:
+        """One encoded value, for reading."""
+        return self.as_text(encoded)
 
     @property
     def units(self) -> Units:

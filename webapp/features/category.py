@@ -54,12 +54,16 @@ class CategoryFeature(Feature):
 
     @property
     def labels(self) -> list[str]:
+        return [f"{self.name} = {value}" for value in self._values]
+
+    @property
+    def _values(self) -> list[str]:
         values = list(self.categories)
         if self.other:
             values.append("(other)")
         if self.missing:
             values.append("(missing)")
-        return [f"{self.name} = {value}" for value in values]
+        return values
 
     @property
     def choices(self) -> list[str]:
@@ -91,6 +95,14 @@ class CategoryFeature(Feature):
         commonest = np.zeros(encoded.shape[1])
         commonest[encoded.sum(axis=0).argmax()] = 1
         return commonest
+
+    def levels(self, encoded: Array, most: int) -> Array:
+        counts = encoded.sum(axis=0)
+        commonest = np.argsort(-counts, kind="stable")[: min(most, max(1, np.count_nonzero(counts)))]
+        return np.eye(len(counts))[np.sort(commonest)]
+
+    def shown(self, encoded: Array) -> str:
+        return self._values[int(encoded.argmax())] if encoded.any() else "(other)"
 
     def ordinals(self, encoded: Array) -> Array:
         return np.asarray(encoded.argmax(axis=1))

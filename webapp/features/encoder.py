@@ -60,6 +60,11 @@ class Encoder(BaseModel):
         edges = pairwise(accumulate((feature.width for feature in self.features), initial=0))
         return [(feature, slice(*edge)) for feature, edge in zip(self.features, edges, strict=True)]
 
+    @cached_property
+    def edges(self) -> Array:
+        """Of shape (features, 2): where each feature's columns start and stop."""
+        return np.array([(span.start, span.stop) for _, span in self.spans])
+
     @property
     def width(self) -> int:
         """Of the matrix."""
@@ -95,6 +100,10 @@ class Encoder(BaseModel):
     def as_text(self, encoded: Array) -> list[str]:
         """Each feature's value in one encoded row, as a user would type it."""
         return [feature.as_text(encoded[span]) for feature, span in self.spans]
+
+    def shown(self, encoded: Array) -> dict[str, str]:
+        """The same for reading, by name."""
+        return {feature.name: feature.shown(encoded[span]) for feature, span in self.spans}
 
     def by_column(self, shares: Array) -> dict[str, float]:
         """From a share for each of the matrix's columns, one for each of the table's, largest first."""

@@ -86,6 +86,16 @@ class NumberFeature(Feature, Notation):
     def typical(self, encoded: Array) -> Array:
         return np.array([np.median(encoded)])
 
+    def levels(self, encoded: Array, most: int) -> Array:
+        distinct = np.unique(encoded)
+        if len(distinct) <= most:
+            return distinct[:, None]
+        shares = np.linspace(0.02, 0.98, most)
+        found = np.unique(np.quantile(encoded, shares, method="nearest"))
+        if len(found) < most // 2:  # most rows have one value
+            found = np.unique(np.append(found, np.quantile(distinct, shares[::2], method="nearest")))
+        return found[:, None]
+
     def ordinals(self, encoded: Array) -> Array:
         return encoded[:, 0]
 

@@ -6,7 +6,7 @@ from webapp.figures.style import Figure
 
 
 def draw(run: ClassPlotData, view: View | None = None) -> Figure:
-    """The one figure that takes options."""
+    """As the `view` asks."""
     view = view or View()
     if view.x is not None or view.y is not None:
         return plane.draw(plane.named(run, view.x, view.y))

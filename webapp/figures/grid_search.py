@@ -1,5 +1,6 @@
 """Cross-validated scores over a grid of parameters."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from webapp.figures import style
@@ -29,16 +30,19 @@ def draw(grid: Grid, table: list[GridPoint], metric: str) -> Figure:
     while len(axes) < 2:
         axes.append(_Axis("", [""]))
     across, up = axes[:2]
+    merit = partial(class_metrics.merit, metric)
     cells: list[list[float | None]] = [[None] * len(across.values) for _ in up.values]
     for point in table:
         if point.score is not None:
             row = cells[up.place(point)]
             x = across.place(point)
-            row[x] = max(row[x] or 0, point.score)
-    known = sorted(cell for row in cells for cell in row if cell is not None) or [0.0]
+            earlier = row[x]
+            row[x] = point.score if earlier is None else max(earlier, point.score, key=merit)
+    merits = [[None if cell is None else merit(cell) for cell in row] for row in cells]
+    known = sorted(cell for row in merits for cell in row if cell is not None) or [0.0]
     heatmap = {
         "type": "heatmap",
-        "z": cells,
+        "z": merits,
         "text": [["" if cell is None else class_metrics.written(metric, cell) for cell in row] for row in cells],
         "texttemplate": "%{text}",
         "textfont": {"color": style.INK},
@@ -50,9 +54,9 @@ def draw(grid: Grid, table: list[GridPoint], metric: str) -> Figure:
         "ygap": 3,
         "showscale": False,
     }
-    leader = choice.leader(table)
+    leader = choice.leader(table, metric)
     shapes = [_outline(across.place(leader), up.place(leader))] if leader else []
-    caption = "The mean score on held-out folds of the training rows; the best is outlined."
+    caption = f"The mean score on held-out folds of the training rows{'; the best is outlined' if leader else ''}."
     return style.figure([heatmap], caption, across.layout(), up.layout(), shapes=shapes)
 
 

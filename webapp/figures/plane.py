@@ -17,6 +17,7 @@ CONTOUR_GRID = 110
 MAP_GRID = 260
 """Points along each side. A map of the winner has no smooth lines, so it needs more."""
 MOST_GRID_VALUES = 8_000_000
+MOST_FIXED_VALUES = 30
 
 
 @dataclass(frozen=True)
@@ -132,12 +133,22 @@ def draw(plane: Plane) -> Figure:
     return style.figure(data, _caption(plane, x, y) + points.caption(run), *plane.axes())
 
 
+def _held_fixed(plane: Plane) -> str:
+    """The other features with their values, the most important first."""
+    run = plane.run
+    free = {run.encoder.axes[column].name for column in plane.columns}
+    values = run.encoder.shown(run.evidence.typical)
+    fixed = [f"{name} = {values[name]}" for name in run.result.importance or values if name not in free]
+    more = f", and {len(fixed) - MOST_FIXED_VALUES:,} more at typical values" if len(fixed) > MOST_FIXED_VALUES else ""
+    return f", holding {'; '.join(fixed[:MOST_FIXED_VALUES])}{more}"
+
+
 def _caption(plane: Plane, x: Array, y: Array) -> str:
     run = plane.run
     if not run.is_flat:
         agreement = np.mean(run.reduction.answers(plane.scores(run.scorer, x, y)) == run.answers)
         return (
-            "The trained model on this plane, with its other features held at typical values. "
+            f"The trained model on this plane{_held_fixed(plane)}. "
             f"The shading agrees with the real prediction for {agreement:.0%} of the points."
         )
     if not isinstance(run.reduction, Binary):

@@ -27,7 +27,7 @@ ItsResult = TypeVar("ItsResult", bound=Summary)
 
 
 class View(Request):
-    """How to draw the boundary. Other figures take no options."""
+    """How to draw the boundary."""
 
     x: str | None = Field(None, description="With `y`, the two number features of a slice.")
     y: str | None = None

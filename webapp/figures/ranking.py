@@ -7,8 +7,6 @@ from webapp.figures.plot_data import AnyPlotData, ClassPlotData
 from webapp.figures.style import Figure, Trace
 from webapp.tasks.ranking import Ranking
 
-UNIT = [-0.02, 1.02]
-
 
 def of_run(run: AnyPlotData) -> list[Ranking]:
     """One for each class that is drawn."""
@@ -17,7 +15,7 @@ def of_run(run: AnyPlotData) -> list[Ranking]:
 
 def roc_axes() -> tuple[dict[str, Any], dict[str, Any]]:
     """Across and up."""
-    return style.share_axis("False alarms", range=UNIT), style.share_axis("Found (recall)", range=UNIT)
+    return style.share_axis("False alarms", range=style.UNIT), style.share_axis("Found (recall)", range=style.UNIT)
 
 
 def roc_points(ranking: Ranking) -> tuple[list[float], list[float]]:
@@ -39,8 +37,8 @@ def precision_recall(run: ClassPlotData) -> Figure:
     caption = (
         "Nearer the top right is better: finding more of a class costs precision. The legend gives average precision."
     )
-    across = style.share_axis("Found (recall)", range=UNIT)
-    return style.figure(data, caption, across, style.share_axis("Precision", range=UNIT))
+    across = style.share_axis("Found (recall)", range=style.UNIT)
+    return style.figure(data, caption, across, style.share_axis("Precision", range=style.UNIT))
 
 
 def _curve(run: ClassPlotData, label: int, summary: float, x: list[float], y: list[float]) -> Trace:

@@ -18,6 +18,8 @@ ACCENT = "#3b6fe0"
 CLEAR = "rgba(0,0,0,0)"
 COLOURS = ["#2b83cb", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8f6fd1", "#a6761d", "#b5b021", "#7f8c99"]
 SYMBOLS = ["circle", "square", "triangle-up", "diamond", "triangle-down", "pentagon", "star"]
+UNIT = [-0.02, 1.02]
+"""The range of an axis of shares."""
 LINE_STYLES = ["solid", "dash", "dot"]
 
 
@@ -75,7 +77,7 @@ def line(name: str, x: Any, y: Any, shade: str, dash: str = "solid", width: floa
 
 
 def figure(data: list[Trace], caption: str, xaxis: dict[str, Any], yaxis: dict[str, Any], **layout: Any) -> Figure:
-    """The caption says how to read the figure. It holds no user text."""
+    """The caption says how to read the figure. It is plain text, and must be shown as that."""
     return {
         "data": data,
         "layout": {

@@ -67,9 +67,9 @@ class Attempt:
             return
         try:
             threads.share_cores(jobs_on_this_machine())
-            so_far = self._live().model_dump(mode="json") if self._live else None
+            so_far = {"live": self._live().model_dump(mode="json")} if self._live else {}
             if not protocol.beat(
-                self.workspace.job, self.workspace.attempt, progress=share, stage=self._stage, live=so_far
+                self.workspace.job, self.workspace.attempt, progress=share, stage=self._stage, **so_far
             ):
                 raise Unwanted
         except DatabaseError:

@@ -36,7 +36,7 @@ class Job(Owned):
     progress = models.FloatField(default=0)
     stage = models.CharField(max_length=100, blank=True)
     live = JSONText(null=True)
-    """What its page shows meanwhile: a run's `Curve` or a fold's `FoldScores`, so far."""
+    """What its page shows meanwhile: a run's `Curve` or a fold's `FoldScores` so far, or a run's boundary."""
     notes = JSONText(default=list)
     error = JSONText(null=True)
     stored_bytes = models.BigIntegerField(default=0)

@@ -15,6 +15,12 @@ class Prediction(Job):
 
     model_run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="predictions")
     source = models.ForeignKey(Dataset, models.SET_NULL, null=True, related_name="+")
+    options = JSONText(default=dict)
+    """Its `FileOptions`, with the run's saved cut as it stood at the start."""
+    score = JSONText(null=True)
+    """A `FileScore`, if the file has labels."""
+    doubts = JSONText(default=list)
+    """Those of its notes that are reasons not to trust the answers."""
     counts = JSONText(default=list)
     """Pairs of a class and the rows predicted as it."""
     preview = JSONText(default=list)

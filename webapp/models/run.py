@@ -6,7 +6,7 @@ from django.db import models
 
 from webapp.models.dataset import Dataset
 from webapp.models.fields import JSONText
-from webapp.models.job import Job
+from webapp.models.job import Job, Status
 from webapp.models.owned import Shareable
 
 
@@ -32,14 +32,16 @@ class Run(Training, Shareable):
     result = JSONText(null=True)
     accuracy = models.FloatField(null=True)
     score = models.FloatField(null=True)
-    """The accuracy and the headline on the test rows have columns of their own, to sort by."""
+    """The accuracy and the headline on the test rows have columns of their own, to sort by. A loss is negated."""
     blocks = JSONText(null=True)
     """Its `Blocks`, for a leaderboard's paired tests."""
     figures = JSONText(default=list)
+    cut = JSONText(null=True)
+    """The `threshold` that its owner saved, with the `choice` that it came from."""
 
     @classmethod
     def light_rows(cls) -> "models.QuerySet[Self]":
-        return super().light_rows().defer("blocks")
+        return super().light_rows().defer("blocks", "live")
 
     @property
     def model_path(self) -> str:
@@ -52,6 +54,16 @@ class Run(Training, Shareable):
     @property
     def stored_files(self) -> list[str]:
         return [self.model_path, self.evidence_path] if self.succeeded else []
+
+    @property
+    def ready_figures(self) -> list[str]:
+        """The boundary is ready before the run has finished."""
+        return list(self.figures) if self.status in (Status.RUNNING, Status.SUCCEEDED) else []
+
+    @property
+    def threshold(self) -> float | None:
+        """The saved one."""
+        return float(self.cut["threshold"]) if self.cut else None
 
     @property
     def metric(self) -> str:

@@ -5,11 +5,14 @@ from typing import Any
 from pydantic import BaseModel
 
 from solvers import KernelExpansion, Model, registry
+from solvers.calibration import Calibration
 from solvers.models import sets
+from solvers.reductions.classes import ClassReduction
 from solvers.reductions.scorer import Scorer
 from webapp.errors import WrongState
 from webapp.features.encoder import Encoder
 from webapp.predicting.predictor import Predictor
+from webapp.predicting.usual import UsualValues
 from webapp.storage.archive import Archive
 from webapp.tasks import registry as tasks
 
@@ -40,6 +43,10 @@ def dump(predictor: Predictor) -> bytes:
     archive = Archive(FORMAT, manifest.model_dump(mode="json"), {})
     archive.put_groups("model", predictor.scorer.models.groups())
     archive.put_groups("state", predictor.states)
+    if predictor.calibration:
+        archive.put_groups("calibration", [predictor.calibration.arrays()])
+    if predictor.usual:
+        archive.put_groups("usual", [predictor.usual._asdict()])
     return archive.dump()
 
 
@@ -63,14 +70,22 @@ def _predictor(archive: Archive) -> Predictor:
         raise WrongState(f"This model needs the plugin that provides {manifest.solver}. Install it again.")
     task = tasks.named(manifest.task_name).model_validate(manifest.task)
     models = sets.restore(manifest.model_kind, archive.take_groups("model"))
+    reduction = task.reduction(manifest.solver_kind)
+    calibration = None
+    if stored := archive.take_groups("calibration"):
+        assert isinstance(reduction, ClassReduction)
+        calibration = Calibration.from_arrays(reduction, stored[0])
+    usual = archive.take_groups("usual")
     return Predictor(
         solver=manifest.solver,
         solver_kind=manifest.solver_kind,
         parameters=manifest.parameters,
         task=task,
         encoder=manifest.encoder,
-        scorer=Scorer(models, task.reduction(manifest.solver_kind)),
+        scorer=Scorer(models, reduction),
         states=archive.take_groups("state"),
+        calibration=calibration,
+        usual=UsualValues(**usual[0]) if usual else None,
     )
 
 

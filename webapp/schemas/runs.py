@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, TypeVar
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from solvers import registry
 from solvers.contract import AnySolver
@@ -14,7 +14,8 @@ from webapp.schemas.base import Label, Name, Request
 
 DEFAULT_SOLVER = "auto"
 SplitKind = Literal["random", "group", "time"]
-Metric = Literal["accuracy", "balanced_accuracy", "auc", "average_precision"]
+Metric = Literal["accuracy", "balanced_accuracy", "auc", "average_precision", "log_loss"]
+Weight = Annotated[float, Field(ge=1e-4, le=1e4)]
 
 
 class RunSettings(Request):
@@ -38,11 +39,21 @@ class RunSettings(Request):
         None, description="For the headline, tuning and leaderboards. By default balanced if the classes are uneven."
     )
     scaling: Scaling = "standard"
-    class_weight: Literal["none", "balanced"] = "none"
+    class_weight: Literal["none", "balanced"] | dict[Label, Weight] = Field(
+        "none", description="Or a weight for each class; 1 for any that is not named."
+    )
     shuffle: bool = Field(True, description="Train on the rows in random order rather than the file's or time's.")
     seed: int = Field(0, ge=0, le=2**32 - 1)
     time_limit: float = Field(600, gt=0, le=limits.TIME_LIMIT_SECONDS, description="Seconds of training.")
     orders: int = Field(1, ge=1, le=limits.ROW_ORDERS, description="Row orders behind an online curve's band.")
+
+    @field_validator("class_weight", mode="wrap")
+    @classmethod
+    def _in_one_sentence(cls, value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return check(value)
+        except ValidationError:
+            raise ValueError('Give "none", "balanced", or for each class a number from 0.0001 to 10,000') from None
 
 
 class SearchSettings(RunSettings):

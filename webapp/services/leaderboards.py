@@ -1,10 +1,12 @@
 """Ranks the runs of a comparison, and says which differences are more than noise."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from webapp.models import Comparison, Run
+from webapp.tasks import class_metrics
 from webapp.tasks.measures import Blocks
 
 NOT_COMPARED = {"parameters", "solver", "dataset", "test_dataset"}
@@ -51,7 +53,8 @@ def of(comparison: Comparison) -> Leaderboard:
     ((metric, _),) = Counter(run.metric for run in runs).most_common(1)
 
     def place(run: Run) -> tuple[bool, bool, float]:
-        return not run.succeeded, run.score is None, -(run.measured(metric) or 0)
+        value = run.measured(metric)
+        return not run.succeeded, run.score is None, math.inf if value is None else -class_metrics.merit(metric, value)
 
     ranked = sorted(runs, key=place)
     uses = Counter(run.solver for run in ranked)

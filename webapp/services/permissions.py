@@ -30,12 +30,14 @@ class Action(StrEnum):
     """Put a run in a comparison, whose viewers then see its figures."""
     PREDICT = auto()
     """With a model, or for the rows of a dataset."""
+    READ_ROWS = auto()
+    """The values of a run's own rows, and so the reasons for them."""
     DOWNLOAD = auto()
     """A model, or a file of predictions."""
     LEARN = auto()
     """Send a stream rows."""
     EDIT = auto()
-    """Rename it, or read a dataset again."""
+    """Rename it, save a run's cut, or read a dataset again."""
     CANCEL = auto()
     SHARE = auto()
     DELETE = auto()

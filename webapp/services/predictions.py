@@ -3,24 +3,25 @@
 import codecs
 import re
 from typing import Any
-from uuid import UUID
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.http import FileResponse
 from django.utils.text import slugify
-from pydantic import BaseModel, Field, SkipValidation
 
+from solvers import explaining
 from webapp import limits
-from webapp.errors import validated
+from webapp.errors import NotFound, TooLarge, counted, validated
 from webapp.features.base import Feature
 from webapp.features.remarks import Remarks
 from webapp.jobs import protocol
 from webapp.models import Dataset, Prediction, Run
-from webapp.predicting.predictor import Predictor
-from webapp.schemas.base import LONGEST_NAME, Request
+from webapp.predicting.predictor import RETRAIN, Predictor
+from webapp.schemas.base import LONGEST_NAME
+from webapp.schemas.predictions import AnswerOptions, FileOptions, PredictionRequest, Rows, RowsRequest
 from webapp.services import datasets, jobs, loading, permissions, quotas
-from webapp.services.permissions import Action
+from webapp.services.permissions import Action, Visitor
 from webapp.tables import rows
 
 CHARSETS = {
@@ -32,35 +33,54 @@ CHARSETS = {
 }
 
 
-class Rows(Request):
-    """Rows to predict or to learn."""
-
-    rows: SkipValidation[list[dict[str, float | str | bool | None]]] = Field(
-        description="One object a row, by column name.",
-        json_schema_extra={"minItems": 1, "maxItems": limits.REQUEST_ROWS},
-    )
-
-
-class PredictionRequest(Request):
-    """A file to predict."""
-
-    run: UUID
-    dataset: UUID
-
-
-def predict(user: User, run: Run, values: Any) -> BaseModel:
-    """The answer for some `Rows`, at once."""
+def predict(user: User, run: Run, values: Any) -> dict[str, Any]:
+    """The answer to a `RowsRequest`, at once."""
     permissions.require(user, Action.PREDICT, run)
-    return answer(loading.predictor(run), values)
+    predictor = loading.predictor(run)
+    request = validated(RowsRequest, values)
+    options = AnswerOptions(explain=request.explain, threshold=_threshold(run, request))
+    predictor.check(options)
+    return answer(predictor, request, options, [] if predictor.usual else [RETRAIN])
 
 
-def answer(predictor: Predictor, values: Any, notes: list[str] | None = None) -> BaseModel:
-    """Any model's answer for some `Rows`. `notes` follow its own."""
+def _threshold(run: Run, options: AnswerOptions) -> float | None:
+    return run.threshold if options.threshold is None else options.threshold
+
+
+def answer(predictor: Predictor, request: Rows, options: AnswerOptions, notes: list[str]) -> dict[str, Any]:
+    """Any model's answer. `notes` follow its own."""
     encoder = predictor.encoder
-    batch = rows.check(validated(Rows, values).rows, encoder.width)
+    batch = rows.check(request.rows, encoder.width)
+    if options.explain and len(batch) > (most := _most_explained(predictor)):
+        raise TooLarge(
+            f"This model explains up to {counted(most, 'row')} in a request. Send fewer, or predict them as a file.",
+            field="rows",
+        )
     remarks = Remarks()
-    predicted = predictor.predict(rows.to_block(batch, encoder.names, encoder.with_decimal_comma), remarks)
-    return predicted.answer(remarks.sentences() + (notes or []))
+    X = predictor.encode(rows.to_block(batch, encoder.names, encoder.with_decimal_comma), remarks)
+    found = dict(predictor.predict(X, options.threshold).answer(remarks.sentences() + notes))
+    return found | dict(predictor.explain(X).listed(batch)) if options.explain else found
+
+
+def _most_explained(predictor: Predictor) -> int:
+    """So that a request holds the web process for some seconds at most."""
+    edges = predictor.encoder.edges
+    work = explaining.work_for_effects(predictor.scorer.models, edges)
+    return max(1, min(limits.REQUEST_REASONS // len(edges), int(limits.REQUEST_REASON_WORK / work)))
+
+
+def explain_point(visitor: Visitor, run: Run, row: int, is_test: bool) -> dict[str, Any]:
+    """As `predict` with `explain`, for a row that is drawn on the run's plot; with its true `label`."""
+    permissions.require(visitor, Action.READ_ROWS, run)
+    predictor = loading.predictor(run)
+    sample = loading.plot_data(run).sample
+    (found,) = np.nonzero((sample.row == row) & (sample.test == is_test))
+    if not len(found):
+        raise NotFound("That row is not among the points drawn.")
+    X = sample.X[found]
+    reasons = predictor.explain(X).listed([predictor.encoder.shown(X[0])])
+    label = predictor.task.class_names[sample.label[found[0]]]
+    return dict(predictor.predict(X, run.threshold).answer([])) | dict(reasons) | {"label": label}
 
 
 def feature_names(user: User, run: Run) -> list[str]:
@@ -81,11 +101,17 @@ def start(user: User, values: Any) -> Prediction:
     request = validated(PredictionRequest, values)
     run = jobs.finished(permissions.find(user, Action.PREDICT, Run, request.run, "run"))
     dataset = permissions.find(user, Action.PREDICT, Dataset, request.dataset, "dataset")
+    options = FileOptions(explain=request.explain, sort=request.sort, threshold=_threshold(run, request))
+    loading.predictor(run).check(options)
     if datasets.with_rows(dataset).names_its_columns:
         loading.predictor(run).encoder.require(dataset.by_name)
     quotas.check_room(user, more_bytes=dataset.upload_bytes)
     prediction = Prediction.objects.create(
-        owner=user, name=f"Predictions for {dataset}"[:LONGEST_NAME], model_run=run, source=dataset
+        owner=user,
+        name=f"Predictions for {dataset}"[:LONGEST_NAME],
+        model_run=run,
+        source=dataset,
+        options=options.model_dump(),
     )
     protocol.submit(prediction)
     return prediction

@@ -5,8 +5,9 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from webapp.errors import NotFound, UserError, validated
-from webapp.figures import boundary, catalogue, learning
+from webapp.figures import boundary, catalogue, learning, probabilities
 from webapp.figures.plot_data import View
+from webapp.figures.probabilities import GainsView
 from webapp.figures.style import Figure
 from webapp.models import Run
 from webapp.predicting import download
@@ -25,19 +26,34 @@ def result(visitor: Visitor, run: Run) -> Summary:
 
 
 def figure(visitor: Visitor, run: Run, name: str, options: dict[str, Any] | None = None) -> Figure:
-    """`options` are a `View` of the boundary. A run that is still learning online has its curve so far."""
+    """`options` are a `View` of the boundary or a `GainsView`. A run that has not finished may have one figure."""
     permissions.require(visitor, Action.VIEW, run)
-    if options and not permissions.allowed(visitor, Action.INSPECT, run):
+    if options and name != "gains" and not permissions.allowed(visitor, Action.INSPECT, run):
         raise NotFound("A shared link shows only the figures as they were drawn.")
-    if run.active and name == "online-accuracy":
-        return learning.accuracy(Curve.model_validate(run.live) if run.live else Curve(window=1, class_counts=[]))
+    if run.active and not options and (early := _early_figure(run, name)):
+        return early
     if name not in jobs.finished(run).figures:
         raise NotFound(f"This run has no such figure. It has: {', '.join(run.figures)}.")
     if name == "boundary":
         return boundary.draw(loading.plot_data(run), validated(View, options or {}))
+    if name == "gains":
+        view = validated(GainsView, {"threshold": run.threshold} | (options or {}))
+        return probabilities.gains(loading.plot_data(run), view)
     if options:
-        raise UserError("Only the boundary figure takes options.", field=next(iter(options)))
+        raise UserError("Only the boundary and the gains take options.", field=next(iter(options)))
     return catalogue.KINDS[name].draw(loading.plot_data(run))
+
+
+def _early_figure(run: Run, name: str) -> Figure | None:
+    """The curve so far, or the boundary once it is drawn. The run may have finished since it was read."""
+    run.refresh_from_db(fields=["live", "status", "figures", "result", "attempt", "stored_bytes"])
+    if run.active and name in run.ready_figures:
+        drawn: Figure | None = run.live
+        return drawn
+    if run.active and name == "online-accuracy":
+        has_curve = run.live and not run.figures
+        return learning.accuracy(Curve.model_validate(run.live) if has_curve else Curve(window=1, class_counts=[]))
+    return None
 
 
 def slice_features(visitor: Visitor, run: Run) -> list[str]:
@@ -57,4 +73,4 @@ def support_vectors(visitor: Visitor, run: Run, ordering: str = "") -> SupportVe
 def model(user: User, run: Run) -> dict[str, Any]:
     """The download."""
     permissions.require(user, Action.DOWNLOAD, run)
-    return download.as_json(loading.predictor(run))
+    return download.as_json(loading.predictor(run), run.threshold)

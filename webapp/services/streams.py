@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from pydantic import BaseModel
 
 from webapp.errors import NotFound, UserError, WrongState, listed, validated
 from webapp.figures import learning
@@ -14,6 +13,7 @@ from webapp.models import Run, Stream
 from webapp.predicting import download, model_file
 from webapp.predicting.predictor import Predictor
 from webapp.schemas.base import LONGEST_NAME
+from webapp.schemas.predictions import AnswerOptions, Rows
 from webapp.schemas.streams import StreamDefinition, StreamSettings
 from webapp.services import jobs, loading, permissions, predictions, quotas
 from webapp.services.permissions import Action, Visitor
@@ -51,7 +51,7 @@ def _from_run(user: User, request: StreamSettings) -> tuple[StreamDefinition, Pr
     run = jobs.finished(permissions.find(user, Action.TRAIN, Run, request.run or "", "run"))
     training.online_solver(run.solver, {})
     definition = StreamDefinition(**{name: run.resolved[name] for name in StreamDefinition.model_fields})
-    return definition, loading.predictor(run)
+    return definition, loading.predictor(run).for_a_stream()
 
 
 def _from_nothing(request: StreamSettings) -> tuple[StreamDefinition, Predictor | None]:
@@ -67,7 +67,7 @@ def learn(
 ) -> tuple[Stream, list[str]]:
     """The stream as it stands afterwards, and notes. `delimiter` is that of the text that the rows came from."""
     permissions.require(user, Action.LEARN, stream)
-    batch = rows.check(validated(predictions.Rows, values).rows)
+    batch = rows.check(validated(Rows, values).rows)
     key = idempotency_key and _digest(idempotency_key)
     fingerprint = _fingerprint(batch)
     with transaction.atomic():
@@ -138,10 +138,10 @@ def _predictor(stream: Stream) -> Predictor:
     return model_file.load(bytes(stream.model))
 
 
-def predict(user: User, stream: Stream, values: Any, notes: list[str] | None = None) -> BaseModel:
+def predict(user: User, stream: Stream, values: Any, notes: list[str] | None = None) -> dict[str, Any]:
     """With the model as it stands. `notes` are added to the answer's."""
     permissions.require(user, Action.PREDICT, stream)
-    return predictions.answer(_predictor(stream), values, notes)
+    return predictions.answer(_predictor(stream), validated(Rows, values), AnswerOptions(), notes or [])
 
 
 def model(user: User, stream: Stream) -> dict[str, Any]:

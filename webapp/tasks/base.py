@@ -44,6 +44,17 @@ class Outcomes(NamedTuple):
     stride: int = 1
     clusters: Array | None = None
     """Numbers from 0 the sets of rows whose mistakes go together. None if each row stands alone."""
+    probabilities: Array | None = None
+    """(rows, classes), of the rows that have `scores`."""
+
+
+class Scored(NamedTuple):
+    """Encoded rows, and what a model makes of them."""
+
+    X: Matrix
+    scores: Array
+    probabilities: Array | None
+    """(rows, classes), if the model is calibrated."""
 
 
 class Judgement(NamedTuple):
@@ -139,7 +150,7 @@ class Task(BaseModel, ABC):
 
     @abstractmethod
     def tuning_score(self, outcomes: Outcomes, settings: RunSettings) -> float:
-        """What a search makes as high as it can."""
+        """What a search makes as high as it can, unless the run's metric is a loss."""
 
     def unfit_for_tuning(self, train: Array, test: Array, settings: RunSettings) -> str:
         """Why a fold with these targets could not tell good from bad, as a clause; empty if it could."""
@@ -167,8 +178,8 @@ class Task(BaseModel, ABC):
         return []
 
     @abstractmethod
-    def predict(self, scorer: Scorer, X: Matrix, scores: Array) -> Predicted:
-        """From encoded rows and their scores."""
+    def predict(self, scorer: Scorer, scored: Scored, threshold: float | None) -> Predicted:
+        """The answers. A `threshold` is on the positive class's probability."""
 
     def export(self, kind: str, models: list[dict[str, Any]]) -> dict[str, Any]:
         """Its part of the model download, which holds the `models` of its parts."""

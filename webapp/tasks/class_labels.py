@@ -61,6 +61,12 @@ def positive_class(classes: list[str], wanted: str | None) -> str | None:
     return None
 
 
+def weights(classes: list[str], given: dict[str, float]) -> dict[str, float]:
+    """For every class, from those that a user named."""
+    named = {_known_class(classes, label, "class_weight"): weight for label, weight in given.items()}
+    return {label: named.get(label, 1.0) for label in classes}
+
+
 def _known_class(classes: list[str], label: str, field: str) -> str:
     position = Vocabulary(classes).find(label)
     if position == UNKNOWN:

@@ -1,4 +1,4 @@
-"""The metrics that a classifier can be judged by. For each, higher is better."""
+"""The metrics that a classifier can be judged by."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from webapp.tasks.measures import Measure
 from webapp.tasks.ranking import Ranked
 
 UNEVEN = 2  # the largest class has more than this many times the rows of the smallest
+LEAST_PROBABILITY = float(np.finfo(float).eps)  # as in scikit-learn
 
 
 def accuracy(outcomes: Outcomes) -> Measure:
@@ -45,6 +46,21 @@ def average_precision(outcomes: Outcomes) -> Measure | None:
     return found
 
 
+def losses(targets: Array, probabilities: Array) -> Array:
+    """Minus the logarithm of the probability of each row's own class."""
+    return np.asarray(-np.log(np.maximum(probabilities[np.arange(len(targets)), targets], LEAST_PROBABILITY)))
+
+
+def log_loss(outcomes: Outcomes) -> Measure | None:
+    """The mean of the `losses`."""
+    if outcomes.probabilities is None:
+        return None
+    each = losses(outcomes.targets[:: outcomes.stride], outcomes.probabilities)
+    influence = np.zeros(len(outcomes.targets))
+    influence[:: outcomes.stride] = (each - each.mean()) / len(each)
+    return Measure(float(each.mean()), influence, len(each))
+
+
 def _mean_over_classes(of_class: Callable[[Ranked], tuple[float, Array]], outcomes: Outcomes) -> Measure | None:
     if outcomes.scores is None:
         return None
@@ -72,6 +88,8 @@ class Metric(NamedTuple):
     title: str
     measure: Callable[[Outcomes], Measure | None]
     is_percentage: bool
+    is_loss: bool = False
+    """Whether lower is better, with no upper bound. Any other metric is a share."""
 
 
 METRICS = {
@@ -79,7 +97,13 @@ METRICS = {
     "balanced_accuracy": Metric("balanced accuracy", balanced_accuracy, True),
     "auc": Metric("AUC", auc, False),
     "average_precision": Metric("average precision", average_precision, False),
+    "log_loss": Metric("log loss", log_loss, False, is_loss=True),
 }
+
+
+def merit(metric: str | None, value: float) -> float:
+    """Higher for the better of two values."""
+    return -value if metric and METRICS[metric].is_loss else value
 
 
 def usual(class_sizes: list[int], weighted: bool) -> str:

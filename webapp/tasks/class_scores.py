@@ -1,5 +1,7 @@
 """The numbers that judge a classifier."""
 
+import math
+
 import numpy as np
 from pydantic import BaseModel, Field
 
@@ -27,12 +29,13 @@ class Score(BaseModel):
     balanced_accuracy: float
     auc: float | None = Field(None, description="With many classes, the mean of each against the rest.")
     average_precision: float | None = Field(None, description="Of the positive class, or the mean of many.")
+    log_loss: float | None = Field(None, description="Of the probabilities, in nats. Lower is better.")
     confusion: list[list[int]] = Field(description="A row for each true class, a column for each predicted one.")
     per_class: list[ClassScore]
 
 
 class Result(Summary):
-    """The fields from `converged` to `online` appear only where they apply."""
+    """The fields from `importance` to `online` appear only where they apply."""
 
     classes: list[str]
     positive_class: str | None
@@ -42,7 +45,9 @@ class Result(Summary):
     baseline_accuracy: float = Field(description="Of always answering the commonest training class.")
 
     def sort_keys(self) -> dict[str, float | None]:
-        return {"accuracy": self.test.accuracy, "score": self.headline.value} if self.test else {}
+        if self.test is None:
+            return {}
+        return {"accuracy": self.test.accuracy, "score": class_metrics.merit(self.headline.metric, self.headline.value)}
 
 
 def score(outcomes: Outcomes, classes: list[str], order: list[int]) -> Score:
@@ -88,6 +93,14 @@ def headline(metric: str, measure: Measure, outcomes: Outcomes) -> Headline:
         "balanced_accuracy": 1 / classes,
         "auc": 0.5,
         "average_precision": sizes[1:].sum() / sizes.sum() if is_binary else 1 / classes,
+        "log_loss": guessing_loss(sizes.tolist()),
     }
-    interval = measures.interval(measure, outcomes.clusters)
+    interval_of = measures.interval_of_loss if class_metrics.METRICS[metric].is_loss else measures.interval
+    interval = interval_of(measure, outcomes.clusters)
     return Headline(metric=metric, value=measure.value, interval=interval, baseline=baselines[metric])
+
+
+def guessing_loss(class_sizes: list[int]) -> float:
+    """The log loss of giving every row the classes' shares as its probabilities."""
+    rows = sum(class_sizes)
+    return sum(size / rows * math.log(rows / size) for size in class_sizes if size)

@@ -1,11 +1,13 @@
 """The warnings that can be read off a classifier's scores."""
 
+import math
+
 from solvers import Declined, Problem
 from webapp.errors import counted, listed, quoted
 from webapp.schemas.runs import RunSettings, build_solver
 from webapp.tasks import class_metrics, measures
 from webapp.tasks.class_scores import Result
-from webapp.tasks.summary import Fix, ResultWarning
+from webapp.tasks.summary import Fix, Headline, ResultWarning
 
 # Skill is the share of the way from a guess's score to a perfect one.
 NO_SKILL = 0.05
@@ -42,12 +44,18 @@ def _class_on_one_side(result: Result, settings: RunSettings, not_by_time: Fix) 
     return ResultWarning(code="class_on_one_side", title="A class is on one side only", message=message, fix=fix)
 
 
+def _skill(headline: Headline, value: float) -> float:
+    """1 if a guess is perfect too. A loss falls with the square of a small advantage, so it gets a root."""
+    if class_metrics.METRICS[headline.metric].is_loss:
+        return math.sqrt(max(0, 1 - value / headline.baseline)) if headline.baseline else 1
+    return (value - headline.baseline) / (1 - headline.baseline) if headline.baseline < 1 else 1
+
+
 def _guessing(result: Result) -> ResultWarning | None:
     headline = result.headline
-    if headline.baseline == 1:
-        return None
-    skill = (headline.value - headline.baseline) / (1 - headline.baseline)
-    if skill >= CLEAR_SKILL or (skill >= NO_SKILL and headline.interval[0] > headline.baseline):
+    skill = _skill(headline, headline.value)
+    least_skill = min(_skill(headline, end) for end in headline.interval)
+    if skill >= CLEAR_SKILL or (skill >= NO_SKILL and least_skill > 0):
         return None
     value, baseline = (class_metrics.written(headline.metric, each) for each in (headline.value, headline.baseline))
     rows = counted((result.test or result.train).rows, "row")

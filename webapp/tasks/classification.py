@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from solvers.matrix import Array, Matrix
+from solvers.matrix import Array
 from solvers.reductions.classes import SCHEMES, ClassReduction, for_classes
 from solvers.reductions.scorer import Scorer
 from webapp.errors import UserError, listed, quoted
@@ -15,11 +15,12 @@ from webapp.tables.columns.column import Column
 from webapp.tables.table import Table
 from webapp.tables.values import spelling
 from webapp.tasks import class_answers, class_labels, class_metrics, class_scores, class_warnings, ranking
-from webapp.tasks.base import Judgement, LabelledRows, Outcomes, RowCounts, Task
+from webapp.tasks.base import Judgement, LabelledRows, Outcomes, RowCounts, Scored, Task
 from webapp.tasks.class_answers import PredictedClasses
 from webapp.tasks.class_scores import Result, Score
 from webapp.tasks.curve import Curve
 from webapp.tasks.measures import Measure
+from webapp.tasks.ranking import Ranking
 from webapp.tasks.summary import Fix, ResultWarning, Summary
 
 
@@ -43,12 +44,17 @@ class Classification(Task):
     def resolve(cls, settings: Settings, column: Column) -> Settings:
         sizes = class_labels.sizes(column, settings.classes)
         classes = list(sizes)
-        metric = settings.metric or class_metrics.usual(list(sizes.values()), settings.class_weight != "none")
+        class_weight = settings.class_weight
+        if isinstance(class_weight, dict):
+            weights = class_labels.weights(classes, class_weight)
+            class_weight = "none" if set(weights.values()) == {1} else weights
+        metric = settings.metric or class_metrics.usual(list(sizes.values()), class_weight != "none")
         wanted = settings.positive_class
         if wanted is None and metric == "average_precision" and len(classes) == 2:
             wanted = min(reversed(classes), key=sizes.__getitem__)  # of the commoner, any model scores high
         positive = class_labels.positive_class(classes, wanted)
-        return settings.model_copy(update={"classes": classes, "positive_class": positive, "metric": metric})
+        resolved = {"classes": classes, "positive_class": positive, "metric": metric, "class_weight": class_weight}
+        return settings.model_copy(update=resolved)
 
     @classmethod
     def of(cls, settings: RunSettings) -> Self:
@@ -113,6 +119,8 @@ class Classification(Task):
         changes: dict[str, Any] = {"unlearned": np.flatnonzero(sizes == 0).tolist()}
         if settings.class_weight == "balanced":
             changes["class_weights"] = (len(targets) / (learned * np.maximum(sizes, 1))).tolist()
+        elif isinstance(settings.class_weight, dict):
+            changes["class_weights"] = [settings.class_weight[label] for label in self.classes]
         return self.model_copy(update=changes)
 
     def sample_weight(self, targets: Array) -> Array | None:
@@ -133,7 +141,7 @@ class Classification(Task):
 
     def judge(self, summary: Summary, train: Outcomes, test: Outcomes | None, settings: RunSettings) -> Judgement:
         judged = test or train
-        assert judged.scores is not None
+        score, curves = self.score_in_full(judged)
         commonest = int(np.bincount(train.targets).argmax())
         metric, measure = self._measure(judged, settings)
         result = Result(
@@ -141,19 +149,27 @@ class Classification(Task):
             classes=self.sorted_classes,
             positive_class=self.classes[1] if len(self.classes) == 2 else None,
             headline=class_scores.headline(metric, measure, judged),
-            train=self._score(train),
-            test=self._score(test) if test else None,
+            train=self._score(train) if test else score,
+            test=score if test else None,
             baseline_accuracy=float(np.mean(judged.targets == commonest)),
         )
-        score = result.test or result.train
-        score.auc, score.average_precision, curves = ranking.of_classes(judged.targets[:: judged.stride], judged.scores)
         if test is None:
             return Judgement(result, curves, {})
         measures = {metric: measure}
-        for name, of in (("accuracy", class_metrics.accuracy), ("balanced_accuracy", class_metrics.balanced_accuracy)):
-            if name != metric:
-                measures[name] = of(test)
+        for name in ("accuracy", "balanced_accuracy", "log_loss"):
+            if name != metric and (found := class_metrics.METRICS[name].measure(test)):
+                measures[name] = found
         return Judgement(result, curves, measures)
+
+    def score_in_full(self, outcomes: Outcomes) -> tuple[Score, list[Ranking]]:
+        """Of outcomes that have scores, with the curves of how those rank the rows."""
+        assert outcomes.scores is not None
+        score = self._score(outcomes)
+        targets = outcomes.targets[:: outcomes.stride]
+        score.auc, score.average_precision, curves = ranking.of_classes(targets, outcomes.scores)
+        if loss := class_metrics.log_loss(outcomes):
+            score.log_loss = loss.value
+        return score, curves
 
     def _measure(self, outcomes: Outcomes, settings: RunSettings) -> tuple[str, Measure]:
         """By the run's metric, or by accuracy where that has no value."""
@@ -183,16 +199,15 @@ class Classification(Task):
     def empty_curve(self, window: int) -> Curve:
         return Curve(window=window, class_counts=[0] * len(self.classes))
 
-    def predict(self, scorer: Scorer, X: Matrix, scores: Array) -> PredictedClasses:
+    def predict(self, scorer: Scorer, scored: Scored, threshold: float | None) -> PredictedClasses:
         reduction = scorer.reduction
         assert isinstance(reduction, ClassReduction)
-        answers = reduction.answers(scores)
-        return PredictedClasses(
-            labels=np.array(self.classes, object)[answers].tolist(),
-            scores=reduction.in_order(scores, self.sorted_numbers),
-            classes=self.sorted_classes,
-            confidence=class_answers.confidence(scorer.models, reduction, X, answers),
-        )
+        if threshold is None or scored.probabilities is None:
+            answers = reduction.answers(scored.scores)
+        else:
+            answers = (scored.probabilities[:, 1] >= threshold).view(np.int8)
+        confidence = class_answers.confidence(scorer.models, reduction, scored.X, answers)
+        return PredictedClasses(self.classes, self.sorted_numbers, scored, answers, threshold, confidence)
 
     def export(self, kind: str, models: list[dict[str, Any]]) -> dict[str, Any]:
         reduction = self.reduction(kind)

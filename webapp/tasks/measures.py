@@ -43,6 +43,16 @@ def interval(measure: Measure, clusters: Array | None) -> tuple[float, float]:
     return wilson(measure.value, rows)
 
 
+def interval_of_loss(measure: Measure, clusters: Array | None) -> tuple[float, float]:
+    """Student's 95% interval for a mean that cannot be below 0."""
+    from scipy.special import stdtrit  # which a plain page has no need of
+
+    sums = measure.influence if clusters is None else np.bincount(clusters, measure.influence)
+    degrees = max(1, len(sums) - 1)
+    reach = float(stdtrit(degrees, 0.975)) * math.sqrt(sums @ sums * (1 + 1 / degrees))
+    return max(0.0, measure.value - reach), measure.value + reach
+
+
 def wilson(share: float, rows: float) -> tuple[float, float]:
     """The 95% interval for a share of so many independent rows."""
     z = Z_FOR_95_PERCENT

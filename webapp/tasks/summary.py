@@ -57,6 +57,13 @@ class Summary(BaseModel):
     features: list[str]
     test_rows_key: str = Field(description="Equal for two runs that were tested on the same rows and target.")
     seconds: float
+    importance: dict[str, float] | None = Field(
+        None, description="Each column's share of the harm done by shuffling it among the test rows, largest first."
+    )
+    threshold: float | None = Field(
+        None,
+        description="Of two classes, the model's own cut, which the scores are for: the probability at a score of 0.",
+    )
     converged: bool | None = None
     objective: float | None = Field(None, description="The dual's. With many classes, summed over the pairs.")
     primal_objective: float | None = None

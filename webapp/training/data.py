@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 
 import numpy as np
@@ -42,17 +43,24 @@ class Data:
     test: EncodedRows
     notes: list[str]
 
+    @property
+    def judged(self) -> EncodedRows:
+        """The test rows, or with none the training rows."""
+        return self.test if len(self.test) else self.train
+
     def examples(self) -> Examples:
         """What the solver is given."""
         return Examples(self.train.X, self.train.targets, self.task.sample_weight(self.train.targets))
 
     def validation(self, settings: RunSettings) -> Validation:
-        """The run's split and metric, for a solver that tunes itself."""
+        """The run's split and metric, for calibrating and for a solver that tunes itself."""
 
         def metric(targets: Array, answers: Array, scores: Array) -> float:
             return self.task.tuning_score(Outcomes(targets, answers, scores), settings)
 
-        return Validation(lambda: self.split.clusters(self.train), self.split.in_time_order, metric)
+        clusters = cache(lambda: self.split.clusters(self.train))
+        has_shares = settings.metric != "log_loss"  # which needs probabilities; a solver's own loss is nearest to it
+        return Validation(clusters, self.split.in_time_order, metric if has_shares else None)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """What a run's figures are drawn from, and its stored form."""
 
 from dataclasses import dataclass, fields
-from typing import Self, TypeVar
+from typing import Any, Self
 
 from pydantic import BaseModel
 
 from solvers.matrix import Array
 from webapp.storage.archive import Archive
 from webapp.tasks.curve import Curve
+from webapp.tasks.cuts import Tally
 from webapp.tasks.ranking import Ranking
+from webapp.tasks.reliability import Bin
 
 FORMAT = 1
 
@@ -42,6 +44,23 @@ class SupportVectors:
     label: Array
     alpha: Array
     margin: Array
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Which of so many rows of the training file were trained on and which held out, as packed bits."""
+
+    rows: Array
+    trained: Array
+    held_out: Array
+
+
+class Response(BaseModel):
+    """The mean probability of each class, at each of a few encoded values of one column."""
+
+    column: str
+    levels: list[list[float]]
+    probabilities: list[list[float]]
 
 
 class History(BaseModel):
@@ -78,7 +97,9 @@ class Series(BaseModel):
 
     rows: int
     """Of training and test together."""
-    rankings: list[Ranking]
+    rankings: list[Ranking] = []
+    reliability: list[Bin] = []
+    responses: list[Response] = []
     convergence: list[History] = []
     curve: Curve | None = None
     checkpoints: list[Checkpoint] = []
@@ -86,8 +107,15 @@ class Series(BaseModel):
     band: Band | None = None
 
 
-Record = TypeVar("Record", Sample, Rings, SupportVectors)
-PREFIXES = {Sample: "", Rings: "ring_", SupportVectors: "support_"}
+RECORDS: dict[str, tuple[Any, str]] = {
+    "sample": (Sample, ""),
+    "rings": (Rings, "ring_"),
+    "support_vectors": (SupportVectors, "support_"),
+    "sides": (Sides, "sides_"),
+    "tally": (Tally, "tally_"),
+    "fold_tally": (Tally, "fold_tally_"),
+}
+"""The fields of `Evidence` that are records of arrays, each with its type and the prefix that it is stored under."""
 
 
 @dataclass(frozen=True)
@@ -102,13 +130,18 @@ class Evidence:
     support_vectors: SupportVectors | None = None
     snapshots: Array | None = None
     """Of shape (checkpoints, parts, width + 1): a linear online learner's weights, then its bias."""
+    sides: Sides | None = None
+    tally: Tally | None = None
+    """For two classes, of the test rows, or with none of the training rows."""
+    fold_tally: Tally | None = None
+    """The same of the rows that the model was calibrated on."""
 
     def dump(self) -> bytes:
         """In the present format."""
         arrays = {"typical": self.typical}
-        for record in (self.sample, self.rings, self.support_vectors):
-            if record:
-                arrays |= {PREFIXES[type(record)] + name: array for name, array in vars(record).items()}
+        for field, (_, prefix) in RECORDS.items():
+            if record := getattr(self, field):
+                arrays |= {prefix + name: array for name, array in vars(record).items()}
         if self.snapshots is not None:
             arrays["snapshots"] = self.snapshots
         return Archive(FORMAT, self.series.model_dump(), arrays).dump()
@@ -118,16 +151,15 @@ class Evidence:
         """From any format up to the present one."""
         archive = Archive.load(content, "run's evidence", FORMAT)
         arrays = archive.arrays
-        is_svm = "ring_point" in arrays
         return cls(
             series=Series.model_validate(archive.manifest),
-            sample=_record(Sample, arrays),
             typical=arrays["typical"],
-            rings=_record(Rings, arrays) if is_svm else None,
-            support_vectors=_record(SupportVectors, arrays) if is_svm else None,
             snapshots=arrays.get("snapshots"),
+            **{field: _record(kind, prefix, arrays) for field, (kind, prefix) in RECORDS.items()},
         )
 
 
-def _record(kind: type[Record], arrays: dict[str, Array]) -> Record:
-    return kind(**{field.name: arrays[PREFIXES[kind] + field.name] for field in fields(kind)})
+def _record(kind: Any, prefix: str, arrays: dict[str, Array]) -> Any:
+    """None if it was not stored."""
+    keys = [prefix + field.name for field in fields(kind)]
+    return kind(*(arrays[key] for key in keys)) if keys[0] in arrays else None

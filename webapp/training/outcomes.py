@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from solvers.calibration import Calibration
 from solvers.fitting import Progress
 from solvers.matrix import Array
 from solvers.reductions.scorer import Scorer
@@ -31,3 +32,10 @@ def of(
             stride = (len(rows) * scores[0].size - 1) // KEPT_SCORES + 1
             kept.append(scores[-start % stride :: stride].copy())
     return Outcomes(rows.targets, answers, np.concatenate(kept) if kept else None, stride)
+
+
+def with_probabilities(outcomes: Outcomes, rows: EncodedRows, scorer: Scorer, calibration: Calibration) -> Outcomes:
+    """For the rows whose scores were kept. Those of many classes are scored again, as each part's score counts."""
+    assert outcomes.scores is not None
+    blocks = [outcomes.scores[None]] if len(scorer.models) == 1 else scorer.part_scores(rows.X[:: outcomes.stride])
+    return outcomes._replace(probabilities=np.concatenate([calibration.probabilities(block) for block in blocks]))

@@ -1,18 +1,20 @@
 """One run, from tables to a model, a result and evidence."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from solvers import OnlineSolver
 from solvers.fitting import Fitted, Schedule
 from webapp.predicting.predictor import Predictor
+from webapp.predicting.usual import UsualValues
 from webapp.schemas.runs import RunSettings, build_solver
 from webapp.tables.table import Table
 from webapp.tasks.measures import Blocks
 from webapp.tasks.summary import Summary
-from webapp.training import online, outcomes, sampling, trainer, warnings
+from webapp.training import insights, online, outcomes, own_rows, sampling, trainer, warnings
 from webapp.training.data import Data, HoldOut, encode, hold_out
 from webapp.training.evidence import Evidence
 from webapp.training.online import Learning
@@ -21,8 +23,10 @@ from webapp.training.splits import defaults
 from webapp.training.support import Support
 
 ENCODED = 0.05
-TRAINED = 0.9
+TRAINED = 0.7
 """The share of the work that is done at each stage's end."""
+Preview = Callable[[Predictor, Summary, Evidence], None]
+"""Is given enough to draw the boundary, before the slower findings are made."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,10 @@ class Finished:
     notes: list[str]
 
 
-def execute(table: Table, test_table: Table | None, settings: RunSettings, progress: Progress) -> Finished:
-    """Split, encode, train, score and check, under resolved settings."""
+def execute(
+    table: Table, test_table: Table | None, settings: RunSettings, progress: Progress, preview: Preview | None = None
+) -> Finished:
+    """Split, encode, train, score, calibrate, explain and check, under resolved settings."""
     progress(0, "Encoding the rows")
     rows = hold_out(table, test_table, settings)
     data = encode(rows.split, table, rows.train, test_table or table, rows.test, settings)
@@ -46,6 +52,7 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
     progress(ENCODED, "Training")
     fitted, learning = _train(data, settings, between(ENCODED, TRAINED, progress))
     support = Support.of(fitted)
+    predictor = Predictor.of(fitted, task, data.encoder)
 
     progress(TRAINED, "Scoring the model")
     scoring = between(TRAINED, TRAINED, progress)
@@ -53,16 +60,29 @@ def execute(table: Table, test_table: Table | None, settings: RunSettings, progr
     test = outcomes.of(fitted.scorer, data.test, scoring)._replace(clusters=rows.clusters) if len(data.test) else None
     summary = _summary(data, fitted, support, learning, test_table or table)
     summary.split = _split_sentence(rows, table, settings)
-    result, rankings, measures = task.judge(summary, train, test, settings)
-    result.warnings = warnings.find(result, (table, test_table or table), data, rows, test, learning, settings)
     wrong = np.concatenate([task.mistakes(side) for side in (train, test) if side])
-    evidence = sampling.choose_evidence(data, wrong, rankings, support, learning)
-    blocks = Blocks.of(measures, len(data.test), rows.clusters) if measures else None
+    evidence = sampling.choose_evidence(data, wrong, support, learning)
+    if preview:
+        preview(predictor, summary, evidence)
 
+    held_out = data.test.positions[:0] if test_table else data.test.positions
+    evidence = replace(evidence, sides=own_rows.record(table.rows, data.train.positions, held_out))
+    predictor = replace(predictor, usual=UsualValues.of(data.train.X, evidence.typical))
+    if task.class_names:
+        found = insights.find(fitted, data, test or train, settings, between(TRAINED, 1, progress))
+        predictor = replace(predictor, calibration=found.calibration)
+        evidence = found.added_to(evidence)
+        summary.importance = found.importance
+        summary.threshold = found.calibration.threshold
+        train, test = (train, found.outcomes) if test else (found.outcomes, None)
+
+    result, evidence.series.rankings, measures = task.judge(summary, train, test, settings)
+    result.warnings = warnings.find(result, (table, test_table or table), data, rows, test, learning, settings)
+    blocks = Blocks.of(measures, len(data.test), rows.clusters) if measures else None
     notes = rows.notes + task.split_notes(data.train.targets, data.test.targets) + data.notes
     if fitted.stopped_early:
         notes.insert(0, f"Stopped early. {fitted.stopped_early}")
-    return Finished(Predictor.of(fitted, task, data.encoder), result, evidence, blocks, notes)
+    return Finished(predictor, result, evidence, blocks, notes)
 
 
 def _train(data: Data, settings: RunSettings, progress: Progress) -> tuple[Fitted, Learning | None]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from solvers.matrix import Array
-from webapp.tasks.ranking import Ranking
 from webapp.training.data import Data
 from webapp.training.evidence import Evidence, Rings, Sample, Series, SupportVectors
 from webapp.training.online import Learning
@@ -16,9 +15,7 @@ FEWEST_POINTS = 200
 MOST_VALUES = 2_000_000
 
 
-def choose_evidence(
-    data: Data, wrong: Array, rankings: list[Ranking], support: Support | None, learning: Learning | None
-) -> Evidence:
+def choose_evidence(data: Data, wrong: Array, support: Support | None, learning: Learning | None) -> Evidence:
     """`wrong` marks the mistakes among the training rows and then the test rows."""
     chosen = _choose(wrong, np.unique(support.row) if support else np.empty(0, int), data.encoder.width)
     is_test = chosen >= len(data.train)
@@ -30,7 +27,7 @@ def choose_evidence(
         row=np.append(data.train.positions[in_train], data.test.positions[in_test]) + 1,
         test=is_test,
     )
-    series = Series(rows=len(wrong), rankings=rankings)
+    series = Series(rows=len(wrong))
     evidence = Evidence(series, sample, data.encoder.typical(data.train.X))
     if support:
         series.convergence = support.histories

@@ -4,7 +4,7 @@ import numpy as np
 
 from solvers import NotSeparable, OnlineSolver, fitting
 from solvers.contract import AnySolver
-from solvers.fitting import Fitted, Observer, Schedule
+from solvers.fitting import Calibrated, Fitted, Observer, Schedule
 from solvers.matrix import Array
 from solvers.study import Validation
 from webapp.errors import UserError
@@ -39,6 +39,18 @@ def fit(
             )
     except NotSeparable as error:
         raise UserError(str(error.renumbered((data.train.positions + 1).tolist())), code="not_separable") from None
+
+
+def calibrate(fitted: Fitted, data: Data, settings: RunSettings, progress: fitting.Progress) -> Calibrated:
+    """By folds of the run's own split."""
+    with checks.declines_as_errors():
+        return fitting.calibrate(
+            fitted,
+            data.examples(),
+            validation=data.validation(settings),
+            time_limit=settings.time_limit,
+            progress=progress,
+        )
 
 
 def usual_schedule(data: Data, settings: RunSettings, observer: Observer | None = None) -> Schedule:

@@ -5,21 +5,22 @@ from collections.abc import Mapping
 from webapp.errors import UserError, counted
 from webapp.schemas.runs import SearchSettings
 from webapp.tables.columns.column import Column
+from webapp.tasks import class_metrics
 from webapp.tuning import grids
 from webapp.tuning.scores import FoldScores, GridPoint
 
 TIE_DIGITS = 12  # equal means differ beyond this by the order in which their folds were added
 
 
-def leader(table: list[GridPoint]) -> GridPoint | None:
-    """The point with the highest score. Of equals the first wins, which has the smallest values."""
+def leader(table: list[GridPoint], metric: str | None) -> GridPoint | None:
+    """The point with the best score. Of equals the first wins, which has the smallest values."""
     scored = [point for point in table if point.score is not None]
-    return max(scored, key=lambda point: _rounded_score(point) or 0, default=None)
+    return max(scored, key=lambda point: class_metrics.merit(metric, _rounded_score(point) or 0), default=None)
 
 
 def best(settings: SearchSettings, table: list[GridPoint]) -> GridPoint:
     """The leader, with only the parameters that have an effect."""
-    point = leader(table)
+    point = leader(table, settings.metric)
     if point is None:
         raise UserError("No setting could be trained in every fold. Raise the time limit, or train one to see why.")
     return point.model_copy(update={"parameters": grids.effective(settings, point.parameters)})
@@ -32,7 +33,7 @@ def notes(settings: SearchSettings, table: list[GridPoint], columns: Mapping[str
         refusals = (grids.refusal(settings, point, columns) for point in unscored)
         reason = next((f" {error.message}" for error in refusals if error), "")
         found.append(f"{counted(len(unscored), 'setting')} could not be trained in time, or at all.{reason}")
-    if winner := leader(table):
+    if winner := leader(table, settings.metric):
         cautions = (_caution(settings, table, winner, name) for name in winner.parameters)
         found += filter(None, cautions)
     return found

@@ -4,8 +4,9 @@ import time
 
 import numpy as np
 
-from solvers import BatchSolver
-from solvers.fitting import Fitted, no_progress
+from solvers import BatchSolver, fitting
+from solvers.fitting import Fitted
+from solvers.fitting.records import between
 from webapp.errors import UserError
 from webapp.features.remarks import Remarks
 from webapp.schemas.runs import SearchSettings
@@ -78,7 +79,7 @@ def score_fold(
             found.scores.append(found.scores[twin])
         else:
             fitted = fit_point(point, warm_start=fitted)
-            found.scores.append(None if fitted is None or fitted.stopped_early else _score(fitted, data, settings))
+            found.scores.append(_score(fitted, data, settings, between(1, 1, report)))
     return found
 
 
@@ -94,9 +95,14 @@ def fold_data(table: Table, rows: HoldOut, settings: SearchSettings, number: int
     return encode(rows.split, table, train, table, test, settings)
 
 
-def _score(fitted: Fitted, data: Data, settings: SearchSettings) -> float | None:
+def _score(fitted: Fitted | None, data: Data, settings: SearchSettings, progress: fitting.Progress) -> float | None:
+    if fitted is None or fitted.stopped_early:
+        return None
     try:
-        found = outcomes.of(fitted.scorer, data.test, no_progress)
+        found = outcomes.of(fitted.scorer, data.test, progress)
+        if settings.metric == "log_loss":
+            calibration = trainer.calibrate(fitted, data, settings, progress).calibration
+            found = outcomes.with_probabilities(found, data.test, fitted.scorer, calibration)
     except UserError:
         return None
     return data.task.tuning_score(found, settings)

@@ -16,7 +16,7 @@ STEPS_A_ROUND = 2
 
 def wider(settings: SearchSettings, grid: Grid, table: list[GridPoint], columns: Mapping[str, Column]) -> Grid | None:
     """None if the best lies inside the grid, or the grid can go no further."""
-    winner = choice.leader(table)
+    winner = choice.leader(table, settings.metric)
     if winner is None:
         return None
     found = dict(grid)

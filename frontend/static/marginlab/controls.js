@@ -1,4 +1,5 @@
 // Dialogs, copy buttons, and form fields that depend on one another.
+import "./cut.js";
 import "./sharing.js";
 import "./upload.js";
 
@@ -6,10 +7,11 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
   // The second half of a double click may land on a dialog that the first half opened.
-  if (event.detail > 1 && button.matches(".danger")) return event.preventDefault();
-  const { opens, closes, copies, confirm: question } = button.dataset;
+  if (event.detail > 1 && button.matches(".danger, [data-once]")) return event.preventDefault();
+  const { opens, closes, copies, clears, confirm: question } = button.dataset;
   if (closes !== undefined) button.closest("dialog").close();
   if (opens) document.getElementById(opens).showModal();
+  if (clears) document.getElementById(clears).replaceChildren();
   if (question && !confirm(question)) event.preventDefault();
   if (copies) copy(document.getElementById(copies), button);
 });
@@ -53,6 +55,13 @@ for (const form of document.querySelectorAll("[data-rereads]")) {
   });
 }
 document.addEventListener("htmx:afterSwap", showWhatApplies);
+// An answer that did not come must not leave the last one standing.
+function showNoAnswer({ detail }) {
+  if (!detail.target?.matches("[data-from-server]")) return;
+  const textContent = "The server did not answer. Check your connection, and try again.";
+  detail.target.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", textContent }));
+}
+for (const failure of ["htmx:sendError", "htmx:responseError"]) document.addEventListener(failure, showNoAnswer);
 // The item is gone or the session has ended; the page itself will say which.
 document.addEventListener("htmx:responseError", (event) => event.detail.xhr.status < 500 && location.reload());
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
@@ -65,4 +74,5 @@ addEventListener("pageshow", () => {
   const restored = document.querySelector("#split input:checked:not([checked]), #training option:checked:not([selected], :first-child)");
   if (restored) setTimeout(() => document.getElementById("split").dispatchEvent(new Event("change", { bubbles: true })));
 });
+document.querySelector("dialog[data-open]")?.showModal();
 showWhatApplies();

@@ -59,7 +59,7 @@ async function draw(figure) {
   const first = !plot.data;
   await Plotly.react(plot, { data, layout, frames, config });
   Object.assign(figure.querySelector("figcaption"), { textContent: layout.meta.caption, className: "" });
-  if (first && figure.dataset.figure === "boundary") plot.on("plotly_click", ({ points }) => findInTable(points[0].customdata));
+  if (first && figure.dataset.figure === "boundary") plot.on("plotly_click", ({ points }) => pick(points[0]));
   figure.dataset.drawn = "";
 }
 
@@ -69,16 +69,24 @@ function save(figure) {
   Plotly.downloadImage({ data, layout: opaque }, { format: "png", filename: figure.dataset.figure, width, height, scale: 2 });
 }
 
-function findInTable(row) {
+function pick({ customdata: row, data, x, xaxis }) {
+  if (!row) return;
+  const side = data.meta.part;
+  pointAt(row, side);
+  if (offline) return;
   const table = document.querySelector("[data-vectors]");
-  if (row && table && !offline) htmx.ajax("GET", `${table.dataset.vectors}&row=${row}`, "#vectors");
-  if (row) pointAt(row);
+  if (table && side === "train") htmx.ajax("GET", `${table.dataset.vectors}&row=${row}`, { source: table, target: "#vectors" });
+  const why = document.getElementById("why");
+  if (!why) return;
+  why.classList.toggle("left", x > (xaxis.range[0] + xaxis.range[1]) / 2); // so as not to cover the point
+  htmx.ajax("GET", `${why.dataset.source}?side=${side}&row=${row}`, { source: why, target: why })
+    .then(() => why.scrollIntoView({ behavior: "smooth", block: "nearest" }), () => {});
 }
 
-function pointAt(row) {
+// A test file numbers its rows afresh, so a row is known by its side too.
+function pointAt(row, side) {
   const plot = document.querySelector("[data-figure=boundary] .plot");
-  const trace = plot.data?.find((each) => each.meta?.part === "train" && each.customdata.includes(row)) ??
-    plot.data?.find((each) => each.customdata?.includes(row));
+  const trace = plot.data?.find((each) => each.meta?.part === side && each.customdata.includes(row));
   const at = trace?.customdata.indexOf(row);
   const place = trace
     ? { x: trace.x[at], y: trace.y[at], text: `Row ${row}`, ax: 30, ay: -40, arrowcolor: plot.layout.font.color, standoff: 6 }
@@ -114,6 +122,11 @@ for (const figure of document.querySelectorAll("[data-figure]")) {
   figure.querySelector("[data-view]")?.addEventListener("change", ({ target }) =>
     target.dataset.part ? draw(figure) : changeView(figure, target.form));
 }
-document.addEventListener("click", ({ target }) => target.dataset.row && pointAt(Number(target.dataset.row)));
+document.addEventListener("click", ({ target }) => target.dataset.row && pointAt(Number(target.dataset.row), "train"));
+document.querySelector(".ranked")?.addEventListener("change", ({ target }) => {
+  for (const figure of document.querySelectorAll("[data-response]")) figure.hidden = figure.dataset.response !== target.value;
+  const plot = document.querySelector("[data-response][data-drawn]:not([hidden]) .plot");
+  if (plot) Plotly.Plots.resize(plot);
+});
 darkMode.addEventListener("change", () => [...drawn.keys()].forEach(draw));
-addEventListener("beforeprint", () => document.querySelectorAll("[data-figure]").forEach(refresh));
+addEventListener("beforeprint", () => [...document.querySelectorAll("[data-figure]")].filter((figure) => figure.checkVisibility()).forEach(refresh));

@@ -11,7 +11,10 @@ function send(form, file) {
     refuse(`The file is over the limit of ${(form.dataset.limit / 2 ** 20).toLocaleString("en")} MB. Upload fewer rows.`);
     return;
   }
+  const options = document.getElementById(form.dataset.upload);
+  if (options?.reportValidity() === false) return form.reset();
   const body = new FormData(form);
+  for (const [name, value] of new FormData(options ?? undefined)) body.set(name, value);
   body.set("file", file);
   const request = new XMLHttpRequest();
   request.open("POST", form.action);

@@ -36,7 +36,7 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
     rows = np.sort(sampling.draw(sampling.chances(overview.targets), size, random))
     X = overview.X[rows]
     targets = overview.targets[rows]
-    validation = overview.validation or Validation(lambda: _copies(overview.X))
+    validation = overview.validation
     clusters = validation.clusters()
     classes = np.arange(overview.targets.max() + 1)
     weights = overview.sample_weight[rows]
@@ -66,22 +66,12 @@ def best_distance(overview: Overview, report: StageReport) -> Distance:
 
     if len(X) >= distance.BLOCK_ROWS:
         threads.for_each(len(kernels), try_kernel)
-    else:  # small arrays hold the GIL, so a second thread would only wait
+    else:  # small arrays hold the GIL, so a second thread would only wait; and `warm_up` must start none
         for at in range(len(kernels)):
             try_kernel(at)
     report(LEARNING_SHARE, "Choosing the kernel")
     chosen = _choose([each for kernel in kernels for each in candidates[kernel]], len(judged))
     return chosen._replace(noise=chosen.noise * float(weights.mean()))
-
-
-def _copies(X: Array) -> Array | None:
-    """Numbers equal rows alike. Where no column has many values, repeats are natural, and may vouch for each other."""
-    sample = np.sort(X[:: len(X) // JUDGED_ROWS + 1], axis=0)
-    if np.count_nonzero(np.diff(sample, axis=0), axis=0).max(initial=0) <= columns.SEGMENTS:
-        return None
-    keys = np.einsum("ij,j->i", X, np.random.default_rng(0).random(X.shape[1]) / (np.ptp(sample, axis=0) + 1e-300))
-    distinct, numbers = np.unique(keys, return_inverse=True)
-    return numbers if len(distinct) < 0.95 * len(X) else None
 
 
 def _judged(learned: Distance, X: Array, targets: Array, labels: Labels, validation: Validation) -> list[_Candidate]:

@@ -22,7 +22,9 @@ def is_formula(cell: str) -> bool:
 
 def defused(values: pa.Array) -> pa.Array:
     """A column of text, made safe."""
-    formulas = pa.array(filter(is_formula, pc.unique(values).drop_null().to_pylist()), pa.string())
+    distinct = pc.unique(values).drop_null()
+    suspects = distinct.filter(pc.match_substring_regex(distinct, f"^[^0-9A-Za-z]*[{SIGNS}]"))
+    formulas = pa.array(filter(is_formula, suspects.to_pylist()), pa.string())
     return pc.if_else(pc.is_in(values, formulas), pc.binary_join_element_wise("'", values, ""), values)
 
 

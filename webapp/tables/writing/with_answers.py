@@ -2,13 +2,14 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from webapp.errors import counted, quoted
@@ -19,6 +20,7 @@ from webapp.tables.options import SPACES
 from webapp.tables.reader import Reading
 from webapp.tables.table import Block
 from webapp.tables.writing import export
+from webapp.tables.writing.reordering import Lines, reordered
 
 
 class Written(BaseModel):
@@ -53,34 +55,52 @@ def plan(reading: Reading, added: list[str], labels: Sequence[str]) -> Written:
     )
 
 
-def write(reading: Reading, form: Written, blocks: Iterator[Block], path: Path) -> None:
-    """`blocks` hold the added columns, for the table's rows in order. A line that is no row gets no answer."""
-    cells = reading.cells
-    layout = reading.cells.layout
-    mark = " " if form.delimiter == SPACES else form.delimiter
-    guard = export.LineGuard(mark, form.quoting)
+def write(
+    reading: Reading,
+    form: Written,
+    blocks: Iterator[Block],
+    path: Path,
+    order: Callable[[], NDArray[np.intp]] | None = None,
+) -> None:
+    """`blocks` hold the added columns, for the table's rows in order. A line that is no row gets no answer.
+
+    The rows are written in another `order` if one is given, which is asked for once the blocks are used up.
+    """
+    source = reading.cells.source
+    pieces = _pieces(reading, form, blocks)
     with path.open("w", encoding=form.encoding, newline="") as out:
-        needs_mark = cells.source.marked or form.encoding != cells.source.encoding
+        needs_mark = source.marked or form.encoding != source.encoding
         if needs_mark and not "".encode(form.encoding).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16)):
             out.write("\ufeff")
-        answers = (_joined(block, mark, form) for block in blocks)
-        if cells.is_regular(reading.description.rows):  # then no row need be split, which is most of the time
-            above = takewhile(lambda found: found[1].line <= layout.lines_above_data, cells.records())
-            out.writelines(_answered(above, iter(()), layout, form, guard))
-            rows = islice(cells.lines(), layout.lines_above_data, None)
-            for block in answers:
-                out.write(_appended(pa.array(islice(rows, len(block)), pa.string()), block, guard))
+        if order:
+            out.writelines(reordered(pieces, order, path.parent))
         else:
-            each = (answer for block in answers for answer in block.to_pylist())
-            out.writelines(_answered(cells.records(), each, layout, form, guard))
+            out.writelines("".join(piece.texts) for piece in pieces)
 
 
-def _appended(lines: pa.Array, answers: pa.Array, guard: export.LineGuard) -> str:
+def _pieces(reading: Reading, form: Written, blocks: Iterator[Block]) -> Iterator[Lines]:
+    cells = reading.cells
+    layout = cells.layout
+    mark = " " if form.delimiter == SPACES else form.delimiter
+    guard = export.LineGuard(mark, form.quoting)
+    answers = (_joined(block, mark, form) for block in blocks)
+    if cells.is_regular(reading.description.rows):  # then no row need be split, which is most of the time
+        above = takewhile(lambda found: found[1].line <= layout.lines_above_data, cells.records())
+        yield from _answered(above, iter(()), layout, form, guard)
+        rows = islice(cells.lines(), layout.lines_above_data, None)
+        for block in answers:
+            yield _appended(pa.array(islice(rows, len(block)), pa.string()), block, guard)
+    else:
+        each = (answer for block in answers for answer in block.to_pylist())
+        yield from _answered(cells.records(), each, layout, form, guard)
+
+
+def _appended(lines: pa.Array, answers: pa.Array, guard: export.LineGuard) -> Lines:
     """Whole rows, each with its answer put before its line end."""
     rows = pc.utf8_rtrim(lines, "\r\n")
     ends = pc.binary_slice(lines.cast(pa.binary()), -2)
     ends = pc.replace_substring_regex(ends, "^[^\r\n]+", "").cast(pa.string())
-    return "".join(pc.binary_join_element_wise(guard.each(rows), guard.delimiter, answers, ends, "").to_pylist())
+    return Lines(pc.binary_join_element_wise(guard.each(rows), guard.delimiter, answers, ends, "").to_pylist(), True)
 
 
 def _answered(
@@ -89,7 +109,7 @@ def _answered(
     layout: Layout,
     form: Written,
     guard: export.LineGuard,
-) -> Iterator[str]:
+) -> Iterator[Lines]:
     """Any records, each with what its role calls for."""
     mark = guard.delimiter
     width = len(layout.names)
@@ -102,21 +122,13 @@ def _answered(
         if role is LineRole.ROW:
             line = f"{_fitted(line, record, width, mark)}{mark}{next(answers)}"
         elif role is LineRole.HEADER:
-            names = export.quoted(pa.array(form.added.values()), mark).to_pylist()
+            names = _as_cells(pa.array(form.added.values()), mark, form).to_pylist()
             line = mark.join([_fitted(line, record, width - 1 if layout.row_names else width, mark), *names])
         elif mark != " " and len(record.cells) == width > 1:
             line += mark * len(form.added)
-        yield line + end
+        yield Lines([line + end], role is LineRole.ROW)
     if next(answers, None) is not None:
         raise RuntimeError("There are more answers than rows.")
-
-
-def preview(reading: Reading, form: Written, first: Block) -> list[list[Any]]:
-    """Column names and then the first rows, for a page: the added columns come first."""
-    rows = reading.description.preview
-    names = unique_names(reading.cells.layout.names)[: len(rows[0])]
-    added = zip(*(values[: len(rows)].to_pylist() for values in first.values()), strict=True)
-    return [[*form.added.values(), *names], *([*ours, *theirs] for ours, theirs in zip(added, rows, strict=False))]
 
 
 def notes(reading: Reading, form: Written) -> list[str]:
@@ -143,14 +155,14 @@ def _fitted(line: str, record: Record, width: int, mark: str) -> str:
 
 def _joined(block: Block, mark: str, form: Written) -> pa.Array:
     """Each row's added cells, as they are written."""
-    cells = []
-    for values in block.values():
-        text = export.defused(values) if pa.types.is_string(values.type) else values.cast(pa.string())
-        if not pa.types.is_string(values.type):
-            text = pc.replace_substring(text, ".", form.decimal)
-        cells.append(
-            export.quoted(text, mark)
-            if form.quoting
-            else pc.replace_substring_regex(text, f"[{re.escape(mark)}\r\n]", " ")
-        )
-    return pc.binary_join_element_wise(*cells, mark)
+    return pc.binary_join_element_wise(*(_as_cells(values, mark, form) for values in block.values()), mark)
+
+
+def _as_cells(values: pa.Array, mark: str, form: Written) -> pa.Array:
+    if pa.types.is_string(values.type):
+        text = export.defused(values)
+    else:
+        text = pc.replace_substring(values.cast(pa.string()), ".", form.decimal)
+    if form.quoting:
+        return export.quoted(text, mark)
+    return pc.replace_substring_regex(text, f"[{re.escape(mark)}\r\n]", "_" if mark == " " else " ")

@@ -1,0 +1,106 @@
+"""Weighted sums of a kernel, for rows whose columns are replaced a few at a time.
+
+Every kernel is a function of a sum over the columns. An edit changes only its own terms of that sum, so scoring a row
+under each of its edits costs a few plain scores, however wide the row is.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solvers.kernels.kernel import Kernel
+from solvers.kernels.tiles import CITY_BLOCK, DISTANCE, POWER, Terms
+from solvers.matrix import Array
+from solvers.native import threads
+from solvers.native.compiler import in_place, inlined
+from solvers.native.lanes import PART_BYTES, absolute, exp2, if_greater, load_part, store
+
+LANES = PART_BYTES // 8
+
+
+class _Form(NamedTuple):
+    """The kernel is the `degree`-th power, or the base-2 exponential, of `start` plus a term for each column."""
+
+    terms: int
+    scale: float
+    start: float
+    degree: int
+
+
+def edited_sums(
+    kernel: Kernel, vectors: Array, terms: Terms, outputs: int, X: Array, Z: Array, spans: Array, in_turn: bool
+) -> Array:
+    """As `ModelSet.decide_edited`, without the biases."""
+    if not X.shape[1] == Z.shape[1] == vectors.shape[1] >= spans.max():  # compiled code checks no bounds
+        raise ValueError(f"The vectors have {vectors.shape[1]} features, and the rows {X.shape[1]}.")
+    form = _form(kernel)
+    strips = math.ceil(len(X) / LANES)
+    before, after = (_in_strips(rows, strips) for rows in (X, Z))
+    out = np.zeros((strips, outputs, len(spans) + 1, LANES))
+
+    def add_strip(at: int) -> None:
+        _add_strip(form, vectors, terms, before[at], after[at], spans, in_turn, out[at])
+
+    threads.for_each(strips, add_strip)
+    return out.transpose(1, 2, 0, 3).reshape(outputs, len(spans) + 1, -1)[:, :, : len(X)]
+
+
+def _form(kernel: Kernel) -> _Form:
+    if kernel.name == "linear":
+        return _Form(POWER, 1.0, 0.0, 1)
+    if kernel.name == "poly":
+        return _Form(POWER, float(kernel.gamma), float(kernel.coef0), int(kernel.degree))
+    return _Form(DISTANCE if kernel.name == "rbf" else CITY_BLOCK, -kernel.gamma / math.log(2), 0.0, 1)
+
+
+def _in_strips(X: Array, strips: int) -> Array:
+    """Of shape (strips, features, lanes)."""
+    padded = np.zeros((strips * LANES, X.shape[1]))
+    padded[: len(X)] = X
+    return np.ascontiguousarray(padded.reshape(strips, LANES, -1).transpose(0, 2, 1))
+
+
+@inlined
+def _summed(form: _Form, strip: Array, vector: Array, start: int, stop: int) -> Any:
+    """The terms of some columns, for one vector and a strip of rows."""
+    total = load_part(strip, 0) * 0.0
+    for column in range(np.uint64(start), np.uint64(stop)):
+        x = load_part(strip, column * LANES)
+        if form.terms == POWER:
+            total = total + x * vector[column]
+        elif form.terms == DISTANCE:
+            total = total + (x - vector[column]) * (x - vector[column])
+        else:
+            total = total + absolute(x - vector[column])
+    return total
+
+
+@inlined
+def _add_terms(form: _Form, total: Any, terms: Terms, vector: int, step: int, out: Array) -> None:
+    value = total * form.scale + form.start
+    if form.terms == POWER:
+        base = value
+        for _ in range(form.degree - 1):
+            value = value * base
+    else:
+        value = exp2(if_greater(value, 0.0, 0.0, value))  # taking a huge term out again can leave it above 0
+    for t in range(np.uint64(terms.starts[vector]), np.uint64(terms.starts[vector + 1])):
+        at = (terms.outputs[t] * out.shape[1] + step) * LANES
+        store(out, at, load_part(out, at) + value * terms.coefficients[t])
+
+
+@in_place
+def _add_strip(
+    form: _Form, vectors: Array, terms: Terms, before: Array, after: Array, spans: Array, in_turn: bool, out: Array
+) -> None:
+    for at in range(len(vectors)):
+        vector = vectors[at]
+        total = _summed(form, before, vector, 0, len(vector))
+        _add_terms(form, total, terms, at, 0, out)
+        for step in range(len(spans)):
+            start, stop = spans[step, 0], spans[step, 1]
+            edited = total + (_summed(form, after, vector, start, stop) - _summed(form, before, vector, start, stop))
+            _add_terms(form, edited, terms, at, step + 1, out)
+            if in_turn:
+                total = edited
