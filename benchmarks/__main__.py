@@ -2,7 +2,7 @@ import argparse
 import warnings
 from pathlib import Path
 
-from benchmarks import accuracy, checks, defaults, kernel_svm, linear, online, scale, service
+from benchmarks import accuracy, checks, decisions, defaults, kernel_svm, linear, online, scale, service
 from benchmarks.cases import Source
 
 SUITES = {
@@ -13,6 +13,7 @@ SUITES = {
     "service": service.all_doors,
     "scale": scale.at_size,
     "checks": checks.added_time,
+    "decisions": decisions.both,
     "defaults": defaults.compare,
     "accuracy": accuracy.against_boosting,
 }

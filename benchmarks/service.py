@@ -19,13 +19,18 @@ from benchmarks import measure
 from benchmarks.cases import Source
 from tests.harness import Server, wait_until
 
+COSTS = "way=costs&false_alarm_cost=1&miss_cost=5"
+
 
 def all_doors(source: Source) -> None:
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder, "home")) as server:
         lab = server.account("benchmark")
         lab.upload(source.frame(200, 2)).train("smo").figure()
         measure.heading("Job", "Ours", "Theirs", "Ratio")
-        measure.row("Upload to finished plot, 25,000 × 20, beside notebook cells", *_to_plot(source, lab, Path(folder)))
+        measure.row(
+            "Upload to finished result, 25,000 × 20, beside notebook cells", *_to_plot(source, lab, Path(folder))
+        )
+        measure.row("The same, to the plot alone", *_to_plot(source, lab, Path(folder), whole=False))
         measure.row(
             "A search of 30 settings in 5 folds, 5,000 × 10, beside `GridSearchCV(SVC(), n_jobs=2)`",
             *_search(source, lab),
@@ -50,16 +55,20 @@ def _notebook(path: Path) -> float:
     return float(model.score(test, truth))
 
 
-def _to_plot(source: Source, lab: Any, folder: Path) -> list[str]:
+def _to_plot(source: Source, lab: Any, folder: Path, whole: bool = True) -> list[str]:
     source.frame(25_000, 20).to_csv(path := folder / "plot.csv", index=False)
 
-    def ours() -> float:
-        run = lab.upload(path).train("smo")
+    def ours() -> Any:
+        run = lab.upload(path).train("smo", wait=whole)
+        while "boundary" not in run.figures:
+            time.sleep(0.01)
+            run.refresh()
         lab.connection.send("GET", run.path("figures/boundary/"))
-        return float(run.result["test"]["interval"][1])  # the two splits differ
+        return run
 
     times = measure.alternately(ours=ours, notebook=lambda: _notebook(path))
-    return measure.cells(times, times["ours"].answer >= times["notebook"].answer - 0.005)
+    at_best = times["ours"].answer.wait().result["test"]["interval"][1]  # the two splits differ
+    return measure.cells(times, at_best >= times["notebook"].answer - 0.005)
 
 
 def _search(source: Source, lab: Any) -> list[str]:
@@ -95,6 +104,7 @@ def _latencies(source: Source, server: Server, lab: Any) -> None:
     table = source.frame(20_000, 10)
     X, y = source.public("magic") if source.folder else (table.iloc[:, :-1].to_numpy(), table.label)
     run = lab.upload(X, y).train("smo")
+    ten_thousand = lab.upload(X[:10_000], y[:10_000])
     small = lab.upload(source.frame(300, 4))
     batch = source.frame(5000, 20)
     stream = lab.create_stream("scw1", target="label", classes=["no", "yes"])
@@ -104,6 +114,10 @@ def _latencies(source: Source, server: Server, lab: Any) -> None:
         "A new slice of it": lambda: browser.get(f"{run.url}figures/boundary/?x=x1&y=x2").raise_for_status(),
         "One row predicted by it, over HTTP": lambda: lab.connection.json("POST", run.path("predict/"), row),
         "The same through the client, as a DataFrame": lambda: run.predict(row["rows"]),
+        "The same with its reasons": lambda: run.explain(row["rows"]),
+        "A cut by costs, on its page": lambda: browser.get(f"{run.url}cut/?{COSTS}").raise_for_status(),
+        "Reasons for 10,000 rows, through the client": lambda: run.explain(X[:10_000]),
+        "The same as a sorted file": lambda: run.predict_dataset(ten_thousand, explain=True, sort=True),
         "Train on 300 rows through the client": lambda: small.train("smo"),
     }
     for name, door in doors.items():

@@ -36,31 +36,36 @@ def effects(
     Each order of the groups is also walked backwards, which is exact where no more than two of them interact. The
     orders are fixed, so a row gets the same effects in any batch. `progress` gets the rows done, and may raise.
     """
-    models = scorer.models
-    reduction = scorer.reduction
-    orders = _orders(models, len(spans))
-    at_reference = models.decide(reference[None])
-    found = []
-    reference_scores = []
+    explained = scorer.scores(X).reshape(X.shape[0], -1).argmax(axis=1)
+    by_group = np.zeros((len(explained), len(spans)))
     done = 0
-    for block in matrix.blocks(X, _block_rows(models, spans)):
-        rows = matrix.dense(block)
-        part_scores = models.decide(rows)
-        slopes = reduction.slopes(part_scores, at_reference)
-        by_group = np.zeros((len(rows), len(spans)))
-        for order in orders:
-            for steps, scores in _edited(models, rows, np.broadcast_to(reference, rows.shape), spans[order], True):
-                by_group[:, order[steps]] -= np.einsum("psr,pr->rs", np.diff(scores, axis=1), slopes)
-                progress(done)
-        done += len(rows)
-        found.append(by_group / len(orders))
-        reference_scores.append(reduction.score_of_answers(part_scores, at_reference))
-    return Effects(np.concatenate(found) + 0.0, np.concatenate(reference_scores))  # adding 0 makes -0 and 0 one
+    for score in np.unique(explained).tolist():
+        models = scorer.models.take(scorer.reduction.parts_behind(score))
+        at_reference = models.decide(reference[None])
+        own = np.flatnonzero(explained == score)
+        for rows in matrix.blocks(own, _block_rows(models, spans)):
+            block = matrix.dense(matrix.take(X, rows))
+            slopes = scorer.reduction.slopes(score, models.decide(block), at_reference)
+            by_group[rows] = _walked(models, block, reference, spans, slopes)
+            done += len(rows)
+            progress(done)
+    return Effects(by_group, scorer.scores(reference[None]).ravel()[explained])
 
 
-def work_for_effects(models: ModelSet, spans: Array) -> int:
-    """Multiply-adds a row."""
-    return len(_orders(models, len(spans))) * models.edit_work(spans)
+def _walked(models: ModelSet, X: Array, reference: Array, spans: Array, slopes: Array) -> Array:
+    """The mean change in the score as each group takes its own value instead of the reference's."""
+    orders = _orders(models, len(spans))
+    total = np.zeros((len(X), len(spans)))
+    for order in orders:
+        for steps, scores in _edited(models, X, np.broadcast_to(reference, X.shape), spans[order], True):
+            total[:, order[steps]] -= np.einsum("psr,pr->rs", np.diff(scores, axis=1), slopes)
+    return total / len(orders)
+
+
+def work_for_effects(scorer: Scorer, spans: Array) -> int:
+    """Roughly, the multiply-adds a row."""
+    models = scorer.models.take(scorer.reduction.parts_behind(0) or [0])
+    return scorer.models.work() + len(_orders(models, len(spans))) * models.edit_work(spans)
 
 
 def one_at_a_time(

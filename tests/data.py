@@ -58,7 +58,7 @@ def noise(rows, features):
     return table.assign(label=random.choice([A, B], rows))
 
 
-def read(content, **options):
+def read(content, most_bytes=50 * 2**20, **options):
     """The description and table of a file, given as bytes, text or a DataFrame."""
     if isinstance(content, pd.DataFrame):
         content = content.to_csv(index=False)
@@ -66,13 +66,13 @@ def read(content, **options):
         upload = Path(folder, "upload")
         stored = Path(folder, "table")
         upload.write_bytes(content.encode() if isinstance(content, str) else content)
-        source = formats.open_upload(upload, ReadOptions(**options), 50 * 2**20, Path(folder))
+        source = formats.open_upload(upload, ReadOptions(**options), most_bytes, Path(folder))
         found = reader.read(source, stored).description
         return found, Table(io.BytesIO(stored.read_bytes()), found.columns)
 
 
 def resolved(content, test=None, schema=RunSettings, **settings):
-    found, table = read(content)
+    found, table = read(content, most_bytes=2**30)
     other, test_table = read(test) if test is not None else (None, None)
     request = schema(dataset=ANY_ID, test_dataset=other and ANY_ID, **{"solver": "smo"} | settings)
     return table, test_table, resolution.resolve(request, found.columns, found.target, other and other.columns)

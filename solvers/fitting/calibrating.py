@@ -22,7 +22,9 @@ from solvers.study import Validation
 # Models of half the rows cost no more together than the fit did, whatever the solver. Few rows can afford larger ones.
 FEW_ROWS = 600
 FOLDS_OF_FEW_ROWS = 4
+FEWEST_SCORED = 1000
 MOST_SCORED = 6000
+QUICK_WORK = 2_000_000_000  # multiply-adds
 MOST_SCORES = 1_000_000
 ROWS_A_WEIGHT = 4
 ROWS_FOR_SCALE = 500
@@ -48,7 +50,8 @@ def calibrate(
     assert isinstance(reduction, ClassReduction)
     validation = validation or Validation.of_copies(examples.X)
     clusters = validation.clusters()
-    most = min(MOST_SCORED, MOST_SCORES // reduction.parts)
+    affordable = max(FEWEST_SCORED, len(examples) // 8, QUICK_WORK // fitted.scorer.models.work())
+    most = min(MOST_SCORED, MOST_SCORES // reduction.parts, affordable)
     with threads.blas_threads(1):
         if _cannot_overfit(fitted, examples, clusters) and not validation.in_time_order:
             rows, weights = by_class(examples.targets, most)

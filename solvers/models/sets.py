@@ -70,6 +70,10 @@ class ModelSet(ABC):
                 edited[:, start:stop] = X[:, start:stop]
         return np.stack(scores, axis=1)
 
+    def take(self, chosen: list[int]) -> "ModelSet":
+        """Some of the models, in rising order."""
+        return self if len(chosen) == len(self) else gather([self[at] for at in chosen])
+
     def work(self) -> int:
         """Roughly, the multiply-adds that score one row."""
         return max(1, sum(array.size for group in self.groups() for array in group.values()))
@@ -269,6 +273,11 @@ class MappedKernelSet(ModelSet):
 
     def decide_edited(self, X: Array, Z: Array, spans: Array, in_turn: bool) -> Array:
         return self.expansions.decide_edited(self.column_map(X), self.column_map(Z), spans, in_turn)
+
+    def take(self, chosen: list[int]) -> "MappedKernelSet":
+        expansions = self.expansions.take(chosen)
+        assert isinstance(expansions, KernelSet)
+        return MappedKernelSet(self.column_map, expansions)
 
     def work(self) -> int:
         return self.expansions.work()

@@ -35,12 +35,15 @@ class Reduction(ABC):
         """From scores of shape (parts, rows) to the task's own, of shape (rows,) or (rows, classes)."""
         return np.asarray(part_scores[0])
 
-    def score_of_answers(self, part_scores: Array, at_reference: Array) -> Array:
-        """For each row, the score that a reference row has for that row's answer. `at_reference` is (parts, 1)."""
-        return np.full(part_scores.shape[1], at_reference[0, 0])
+    def parts_behind(self, score: int) -> list[int]:
+        """The parts that one of a row's combined scores depends on."""
+        return [0]
 
-    def slopes(self, part_scores: Array, at_reference: Array) -> Array:
-        """Of shape (parts, rows). Times each part's change from the reference, they sum to the answer's change."""
+    def slopes(self, score: int, part_scores: Array, at_reference: Array) -> Array:
+        """Times each part's change from a reference row, they sum to the change in that score.
+
+        Only the `parts_behind` it are given: `part_scores` is of shape (parts, rows), and `at_reference` (parts, 1).
+        """
         return np.ones_like(part_scores)
 
     @abstractmethod

@@ -61,7 +61,7 @@ class ClassReduction(Reduction):
 
     def parts_about(self, *labels: int) -> list[int]:
         """The parts that name every one of these classes."""
-        return [part for part, sides in enumerate(self.sides) if set(labels) <= set(sides)]
+        return np.flatnonzero(self.signs[list(labels)].all(axis=0)).tolist()
 
     def part_targets(self, part: int, targets: Array) -> Array:
         return np.asarray(2.0 * (targets == self.sides[part].positive) - 1)
@@ -103,11 +103,8 @@ class Binary(ClassReduction):
 class ManyClasses(ClassReduction):
     """Three or more, so no one score tells how clear an answer is."""
 
-    def score_of_answers(self, part_scores: Array, at_reference: Array) -> Array:
-        return np.asarray(self.combine(at_reference)[0, self.answers(self.combine(part_scores))])
-
-    def slopes(self, part_scores: Array, at_reference: Array) -> Array:
-        return np.asarray(self.signs[self.answers(self.combine(part_scores))].T)
+    def parts_behind(self, score: int) -> list[int]:
+        return self.parts_about(score)
 
     @abstractmethod
     def lead(self, part_scores: Array, labels: Array) -> Array:
@@ -174,9 +171,9 @@ class OneAgainstOne(ManyClasses):
             sums[negative] -= scores
         return np.asarray(votes + _under_a_vote(sums)).T
 
-    def slopes(self, part_scores: Array, at_reference: Array) -> Array:
+    def slopes(self, score: int, part_scores: Array, at_reference: Array) -> Array:
         """A vote that changes is credited to the change in its own pair's score."""
-        signs = super().slopes(part_scores, at_reference)
+        signs = self.signs[score, self.parts_behind(score), None]
         changes = part_scores - at_reference
         flipped = (part_scores > 0) != (at_reference > 0)
         of_votes = flipped / np.where(flipped, np.abs(changes), 1)

@@ -60,17 +60,17 @@ def test_every_byte_of_theirs_comes_back(predict, encoding, delimiter, decimal, 
         assert text.startswith(theirs)
         text = text[len(theirs) :].partition(end)[2]
     table = list(csv.reader(io.StringIO(back.decode(encoding), newline=""), delimiter=delimiter))
-    assert table[1][-3:] == ["score", "prediction", "score (2)"]
+    assert table[1][-4:] == ["score", "prediction", "score (2)", "probability"]
     answered = [row for row in table[2:] if row and row[0].isdigit()]
-    assert [row[-2] for row in answered] == ["über, unten", "up"] * 7
-    assert all(decimal in row[-1] for row in answered) and table[6] == [""] * 11
+    assert [row[-3] for row in answered] == ["über, unten", "up"] * 7
+    assert all(decimal in row[-1] for row in answered) and table[6] == [""] * 12
 
 
 def test_only_formulas_are_changed(predict):
     cells = ["=1+1", '"=A1,B1"', " @x", "-2+3", "+cmd", '"-1,5*A1"', "-5", '"-1,5"', "-", "+14155550000", "a-b", "-5%"]
     sent = "=title\n=note,width,height\n" + "".join(f"{cell},500,-0.1\n" for cell in cells)
     lines = predict(sent.encode()).decode().splitlines()
-    assert lines[:2] == ["'=title", "'=note,width,height,prediction,score"]
+    assert lines[:2] == ["'=title", "'=note,width,height,prediction,score,probability"]
     assert [line.partition(",500")[0] for line in lines[2:]] == [
         "'=1+1",
         '"\'=A1,B1"',
@@ -90,9 +90,13 @@ def test_lines_that_were_left_out_keep_their_place_and_get_no_answer(predict):
 
 def test_an_encoding_that_cannot_spell_the_classes_gives_way_to_utf_8(predict):
     back = predict("город,width,height\nМосква,500,0.1\nКазань,500,0.1\n".encode("cp1251"))
-    assert back.decode().startswith('\ufeffгород,width,height,prediction,score\nМосква,500,0.1,"über, unten",')
+    assert back.decode().startswith(
+        '\ufeffгород,width,height,prediction,score,probability\nМосква,500,0.1,"über, unten",'
+    )
 
 
 def test_a_workbook_comes_back_as_csv(predict):
     back = predict(xlsx(sheet=[["phone", "width", "height"], [14155550000, 600, -0.05], [14155550001, 600, -0.05]]))
-    assert back.decode().startswith("\ufeffphone,width,height,prediction,score\r\n14155550000,600,-0.05,up,")
+    assert back.decode().startswith(
+        "\ufeffphone,width,height,prediction,score,probability\r\n14155550000,600,-0.05,up,"
+    )

@@ -129,7 +129,8 @@ def test_a_separator_that_speaks_against_the_training_file_s_decimal_mark_is_ask
 def test_a_workbook_s_fractions_for_a_model_of_percentages_get_a_note(owner, upload, finish):
     run = finish(runs.start(owner, {"dataset": upload(table(["10%", "90%"])).pk}))
     book = finish(datasets.upload(owner, ContentFile(xlsx(sheet=[["v", "w"], [0.9, 1], [0.1, 2]]), "new.xlsx"), {}))
-    assert "as percentages" in finish(predictions.start(owner, {"run": run.pk, "dataset": book.pk})).notes[0]
+    far_out, cause = finish(predictions.start(owner, {"run": run.pk, "dataset": book.pk})).notes
+    assert "far outside" in far_out and "as percentages" in cause
 
 
 def test_a_libsvm_file_has_every_feature_that_it_leaves_out(owner, upload, finish):

@@ -24,7 +24,9 @@ def drop(page, table, name="table.csv"):
 
 
 def draw_all(page):
-    for figure in page.locator("[data-figure]").all():
+    for summary in page.locator("details.more:not([open]) > summary").all():
+        summary.click()
+    for figure in page.locator("[data-figure]:visible").all():
         figure.scroll_into_view_if_needed()
         expect(figure).to_have_attribute("data-drawn", "")
 
@@ -41,8 +43,9 @@ def test_from_the_printed_link_to_a_shared_plot(new_page, tmp_path):
         expect(page.get_by_label("Column to predict")).to_have_value("label")
         press(page, "Train")
         page.wait_for_selector(f"{BOUNDARY}[data-drawn]")
-        expect(page.locator(".verdict")).to_contain_text("The optimiser finished")
+        expect(page.locator("#verdict")).to_contain_text("On 40 test rows it is right")
         expect(page.locator(BOUNDARY)).to_contain_text("Support vector, inside")
+        page.get_by_text("Inside the model").click()
         expect(page.get_by_role("heading", name="What it chose")).to_be_visible()
         press(page, "Share")
         press(page, "Create link")
@@ -76,6 +79,7 @@ def test_a_sample_its_shading_and_its_support_vectors(page):
     colours = page.locator(BOUNDARY).evaluate(shading_under_points)
     assert len(colours) == 2 and all(under == [own] for own, *under in colours)
 
+    page.get_by_text("Inside the model").click()
     row = page.locator("[data-row]").first
     row.click()
     expect(page.locator(f"{BOUNDARY} .annotation")).to_have_text(f"Row {row.inner_text()}")
@@ -97,7 +101,7 @@ def test_markup_stays_text_through_views_predictions_and_the_offline_report(page
     page.get_by_label("Solver").select_option("scw1")
     expect(page.locator("[name='parameters.eta']")).to_be_visible()
     press(page, "Train")
-    page.wait_for_selector(f"{BOUNDARY}[data-drawn]")
+    page.wait_for_selector("#verdict")
     draw_all(page)
     expect(page.locator(f"{BOUNDARY} .legend")).to_contain_text(data.A + MARKUP)
     points = page.locator(f"{BOUNDARY} .point").count()
@@ -110,8 +114,12 @@ def test_markup_stays_text_through_views_predictions_and_the_offline_report(page
     expect(page.locator(f"{BOUNDARY} figcaption")).to_contain_text("agrees with the real prediction")
     page.locator("[data-figure=replay] .slider-rail-touch-rect").click(position={"x": 2, "y": 10}, force=True)
     expect(page.locator("[data-figure=replay]")).to_contain_text(re.compile(r"Rows learned: 1(?!60)"))
+    press(page, "Try one row")
+    page.get_by_role("dialog").get_by_label(MARKUP).fill("70")
     press(page, "Predict")
-    expect(page.locator("#answer")).to_contain_text(re.compile("<img.*confidence", re.DOTALL))
+    expect(page.locator("#answer")).to_contain_text(re.compile("<img.*probability.*<img", re.DOTALL))
+    expect(page.locator("#answer")).not_to_contain_text("confidence")
+    page.keyboard.press("Escape")
     assert page.locator("img").count() == 0
 
     page.get_by_text("Download", exact=True).click()
@@ -136,7 +144,7 @@ def test_tune_retrain_compare_and_delete(page, server):
     expect(page.locator("[name='parameters.degree']")).to_be_hidden()
     press(page, "Tune")
     page.get_by_role("link", name="Open the best model").click()
-    page.wait_for_selector(f"{BOUNDARY}[data-drawn]")
+    press(page, "Train again")
     page.locator("[name='parameters.kernel']").select_option("linear")
     press(page, "Train")
     expect(page.locator(".heading")).to_contain_text("kernel linear")

@@ -36,9 +36,8 @@ def points(figure):
 
 def predict(found, **columns):
     predictor = Predictor("", "", {}, found.task, found.encoder, found.scorer)
-    return predictor.predict(
-        predictor.encode({name: pa.array(values) for name, values in columns.items()}, Remarks())
-    ).answer([])
+    X = predictor.encode({name: pa.array(values) for name, values in columns.items()}, Remarks())
+    return predictor.predict(X).answer([])
 
 
 @pytest.mark.parametrize(

@@ -27,12 +27,13 @@ AUDIENCES = {
     rf"GET (|{ALL}/|solvers/|solvers/fields/|api/|account/|streams/new/|api/v1/({ALL}|solvers)/)": MEMBERS,
     rf"POST (upload/|compare/|samples/NAME/|sign-out/|api/v1/({ALL}|comparisons/all-solvers)/)": MEMBERS,
     r"GET admin/": set(),
-    rf"GET (api/v1/)?{SHARED}/ID/(|status/|figures/NAME/|(support-vectors|curve)(/|\.csv)|report\.html)": TEAM,
-    rf"GET shared/{SHARED}/TOKEN/(|status/|figures/NAME/|support-vectors(/|\.csv)|curve\.csv)": HOLDERS,
+    rf"GET (api/v1/)?{SHARED}/ID/(|status/|cut/|figures/NAME/|(support-vectors|curve)(/|\.csv)|report\.html)": TEAM,
+    rf"GET shared/{SHARED}/TOKEN/(|status/|cut/|figures/NAME/|support-vectors(/|\.csv)|curve\.csv)": HOLDERS,
     r"GET (api/v1/)?(datasets|searches|predictions)/ID/(|status/|classes/|split/|download/|figures/NAME/)": OWNER,
-    rf"GET {SHARED}/ID/share/": OWNER,
+    rf"GET {SHARED}/ID/(share|why)/": OWNER,
     r"GET (api/v1/)?(runs|streams)/ID/model(/|\.json)": OWNER,
-    rf"POST (api/v1/)?{ALL}/ID/(edit|delete|cancel|share|train|reread|again|fix|try|predict|stream|learn)/": OWNER,
+    rf"POST (api/v1/)?{ALL}/ID/(edit|delete|cancel|share|train|reread|again|fix|try|predict|stream|learn|cut/save)/": OWNER,
+    r"(POST|DELETE) api/v1/runs/ID/cut/": OWNER,
     rf"(PATCH|DELETE) api/v1/{ALL}/ID/(share/)?": OWNER,
 }
 PLACEHOLDERS = {"pk": "ID", "token": "TOKEN", "name": "NAME", "secret": "SECRET", "version": "V"}

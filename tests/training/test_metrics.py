@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import ttest_1samp
 from sklearn import metrics
 
@@ -9,6 +10,7 @@ from tests import data
 from webapp.tasks import measures
 from webapp.tasks.base import Outcomes
 from webapp.tasks.class_metrics import METRICS, accuracy
+from webapp.tasks.class_scores import headline
 from webapp.tasks.measures import Blocks
 
 REFERENCES = {
@@ -16,6 +18,7 @@ REFERENCES = {
     "balanced_accuracy": lambda y, scores, **more: metrics.balanced_accuracy_score(y, scores > 0, **more),
     "auc": metrics.roc_auc_score,
     "average_precision": metrics.average_precision_score,
+    "log_loss": lambda y, scores, **more: metrics.log_loss(y, expit(scores), **more),
 }
 
 
@@ -24,7 +27,8 @@ def outcomes(random, groups=200, each=1):
     y = np.repeat(random.random(groups) < 0.3, each).astype(int)
     noise = np.repeat(random.normal(size=groups), each) * 0.95 + random.normal(size=len(y)) * 0.3
     scores = (1.5 * y - 1 + noise).round(1)
-    return Outcomes(y, (scores > 0).astype(int), scores, clusters=np.arange(len(y)) // each if each > 1 else None)
+    clusters = np.arange(len(y)) // each if each > 1 else None
+    return Outcomes(y, (scores > 0).astype(int), scores, 1, clusters, expit(np.outer(scores, [-1, 1])))
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -43,7 +47,7 @@ def test_an_interval_covers_the_truth(metric, each):
     random = np.random.default_rng(0)
     truth = METRICS[metric].measure(outcomes(random, 200_000)).value
     samples = [outcomes(random, 60, each) for _ in range(300)]
-    intervals = np.array([measures.interval(METRICS[metric].measure(found), found.clusters) for found in samples])
+    intervals = np.array([headline(metric, METRICS[metric].measure(found), found).interval for found in samples])
     assert np.mean((intervals[:, 0] <= truth) & (truth <= intervals[:, 1])) > 0.91
     assert np.mean(np.diff(intervals)) < 0.5
 

@@ -26,9 +26,8 @@ from webapp.training.evidence import Evidence
 
 
 def predict(predictor, table):
-    return predictor.predict(
-        predictor.encode(rows.to_block(table.to_dict("records"), predictor.encoder.names), Remarks())
-    ).answer([])
+    X = predictor.encode(rows.to_block(table.to_dict("records"), predictor.encoder.names), Remarks())
+    return predictor.predict(X).answer([])
 
 
 @pytest.mark.parametrize(("scaling", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler((-1, 1)))])
@@ -75,7 +74,7 @@ def test_weights_are_in_the_file_s_units_and_favour_the_positive_class(positive)
     result = finished.result
     answer = predict(finished.predictor, table)
     np.testing.assert_allclose(table.iloc[:, :3] @ pd.Series(result.weights) + result.bias, answer.scores, atol=1e-9)
-    assert (np.array(answer.labels) == positive).tolist() == (answer.scores > 0).tolist()
+    assert (np.array(answer.labels) == positive).tolist() == (np.array(answer.scores) > 0).tolist()
     assert result.classes == [data.A, data.B] and result.test.accuracy > 0.7
 
 

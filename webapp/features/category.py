@@ -99,7 +99,7 @@ class CategoryFeature(Feature):
     def levels(self, encoded: Array, most: int) -> Array:
         counts = encoded.sum(axis=0)
         commonest = np.argsort(-counts, kind="stable")[: min(most, max(1, np.count_nonzero(counts)))]
-        return np.eye(len(counts))[np.sort(commonest)]
+        return (np.sort(commonest)[:, None] == np.arange(len(counts))).astype(float)
 
     def shown(self, encoded: Array) -> str:
         return self._values[int(encoded.argmax())] if encoded.any() else "(other)"

@@ -93,7 +93,7 @@ class NumberFeature(Feature, Notation):
         shares = np.linspace(0.02, 0.98, most)
         found = np.unique(np.quantile(encoded, shares, method="nearest"))
         if len(found) < most // 2:  # most rows have one value
-            found = np.unique(np.append(found, np.quantile(distinct, shares[::2], method="nearest")))
+            found = np.unique(np.append(found, np.quantile(distinct, shares[1::2], method="nearest")))
         return found[:, None]
 
     def ordinals(self, encoded: Array) -> Array:

@@ -65,7 +65,7 @@ def answer(predictor: Predictor, request: Rows, options: AnswerOptions, notes: l
 def _most_explained(predictor: Predictor) -> int:
     """So that a request holds the web process for some seconds at most."""
     edges = predictor.encoder.edges
-    work = explaining.work_for_effects(predictor.scorer.models, edges)
+    work = explaining.work_for_effects(predictor.scorer, edges)
     return max(1, min(limits.REQUEST_REASONS // len(edges), int(limits.REQUEST_REASON_WORK / work)))
 
 

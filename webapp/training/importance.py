@@ -15,11 +15,12 @@ from webapp.training.data import Data
 from webapp.training.evidence import Response
 
 LEADING_COLUMNS = 6
-LEVELS = 10
+LEVELS = 8
 # The work is counted, not timed, so that a run can be repeated. A fit costs more than scoring each of its rows once.
 LEAST_WORK = 2e9  # multiply-adds
 SHARE_OF_A_FIT = 0.15
 FEWEST_ROWS = 48
+FEWEST_ROWS_FOR_A_RESPONSE = 24
 MOST_ROWS = 4000
 MOST_ROWS_FOR_A_RESPONSE = 200
 MOST_CELLS = 1_000_000
@@ -35,7 +36,7 @@ class Study(NamedTuple):
     def importance(self, progress: Progress) -> dict[str, float]:
         """Each column's share of the rise in log loss when it alone takes the value of another row, largest first."""
         encoder = self.data.encoder
-        wanted = min(MOST_ROWS, self._affordable_rows(self.models.edit_work(encoder.edges)))
+        wanted = self._affordable_rows(self.models.edit_work(encoder.edges), FEWEST_ROWS, MOST_ROWS)
         X, targets, weights = self._sample(wanted)
         rows = np.resize(np.arange(len(X)), max(len(X), wanted))  # few rows are each used several times
         donors = np.random.default_rng(0).choice(len(X), len(rows), p=weights / weights.sum())
@@ -59,8 +60,8 @@ class Study(NamedTuple):
         edges = encoder.edges[leading]
         seen = self.data.train.X[matrix.thinning(self.data.train.X, VALUES_FOR_TYPICAL)]
         levels = [feature.levels(seen[:, span], LEVELS) for feature, span in spans]
-        affordable = self._affordable_rows(2 * LEVELS * self.models.edit_work(edges))
-        X, _, weights = self._sample(min(MOST_ROWS_FOR_A_RESPONSE, affordable))
+        work = 2 * LEVELS * self.models.edit_work(edges)  # counted twice, for half of the importance's budget
+        X, _, weights = self._sample(self._affordable_rows(work, FEWEST_ROWS_FOR_A_RESPONSE, MOST_ROWS_FOR_A_RESPONSE))
 
         def summed_probabilities(part_scores: Array, block: slice) -> Array:
             return np.asarray(weights[block] @ self._probabilities(part_scores).reshape(*part_scores.shape[1:], -1))
@@ -78,9 +79,9 @@ class Study(NamedTuple):
             for at, ((feature, _), own) in enumerate(zip(spans, levels, strict=True))
         ]
 
-    def _affordable_rows(self, work_a_row: int) -> int:
+    def _affordable_rows(self, work_a_row: int, fewest: int, most: int) -> int:
         budget = max(LEAST_WORK, SHARE_OF_A_FIT * len(self.data.train) * self.models.work())
-        return max(FEWEST_ROWS, min(int(budget / work_a_row), MOST_CELLS // self.data.encoder.width))
+        return max(fewest, min(most, int(budget / work_a_row), MOST_CELLS // self.data.encoder.width))
 
     def _sample(self, size: int) -> tuple[Array, Array, Array]:
         """The rows, targets and weights of some test rows; with none, of training rows."""

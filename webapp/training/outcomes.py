@@ -37,5 +37,5 @@ def of(
 def with_probabilities(outcomes: Outcomes, rows: EncodedRows, scorer: Scorer, calibration: Calibration) -> Outcomes:
     """For the rows whose scores were kept. Those of many classes are scored again, as each part's score counts."""
     assert outcomes.scores is not None
-    blocks = [outcomes.scores[None]] if len(scorer.models) == 1 else scorer.part_scores(rows.X[:: outcomes.stride])
+    blocks = [outcomes.scores[None]] if outcomes.scores.ndim == 1 else scorer.part_scores(rows.X[:: outcomes.stride])
     return outcomes._replace(probabilities=np.concatenate([calibration.probabilities(block) for block in blocks]))
