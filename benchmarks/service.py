@@ -27,9 +27,7 @@ def all_doors(source: Source) -> None:
         lab = server.account("benchmark")
         lab.upload(source.frame(200, 2)).train("smo").figure()
         measure.heading("Job", "Ours", "Theirs", "Ratio")
-        measure.row(
-            "Upload to finished result, 25,000 × 20, beside notebook cells", *_to_plot(source, lab, Path(folder))
-        )
+        measure.row("Upload to result, 25,000 × 20, beside notebook cells", *_to_plot(source, lab, Path(folder)))
         measure.row("The same, to the plot alone", *_to_plot(source, lab, Path(folder), whole=False))
         measure.row(
             "A search of 30 settings in 5 folds, 5,000 × 10, beside `GridSearchCV(SVC(), n_jobs=2)`",

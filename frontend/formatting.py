@@ -45,7 +45,7 @@ def chance(probability: float) -> str:
 
 
 @register.filter
-def as_percentage(probability: float, digits: int = 12) -> str:
+def as_percentage(probability: float, digits: int = 14) -> str:
     """Without the sign, as a number input takes it."""
     return f"{100 * probability:.{digits}g}"
 

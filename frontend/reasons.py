@@ -6,6 +6,7 @@ from webapp.figures import style
 from webapp.predicting.reasons import MISSING
 
 SHOWN = 6
+NEGLIGIBLE = 1e-5  # of the typical score; a form holds the typical values rounded
 
 
 class Push(NamedTuple):
@@ -14,6 +15,7 @@ class Push(NamedTuple):
     column: str
     value: str
     effect: float
+    share: float
     size: int
     colour: str
 
@@ -33,21 +35,30 @@ def context(answer: dict[str, Any]) -> dict[str, Any]:
     }
     if answer.get("reasons"):
         against = style.colour(1 - position) if is_binary else style.MUTED
-        found["pushes"] = _pushes(answer["reasons"][0], style.colour(position), against)
+        least = NEGLIGIBLE * abs(answer["typical_scores"][0])
+        moving = [reason for reason in answer["reasons"][0] if abs(reason["effect"]) > least]
+        found["pushes"] = _pushes(moving, style.colour(position), against)
     return found
 
 
-def _pushes(reasons: list[dict[str, Any]], colour: str, against: str) -> list[Push]:
+def _pushes(moving: list[dict[str, Any]], colour: str, against: str) -> list[Push]:
     """The largest, and then the rest as one."""
-    moving = [reason for reason in reasons if reason["effect"]]
     count = len(moving) if len(moving) <= SHOWN + 1 else SHOWN
     lines = [
         (each["column"], MISSING if each["value"] is None else each["value"], each["effect"]) for each in moving[:count]
     ]
     if rest := moving[count:]:
         lines.append((f"{len(rest):,} more columns", "", sum(each["effect"] for each in rest)))
+    total = sum(abs(effect) for *_, effect in lines)
     largest = max((abs(effect) for *_, effect in lines), default=1)
     return [
-        Push(column, value, effect, round(100 * abs(effect) / largest), colour if effect > 0 else against)
+        Push(
+            column,
+            value,
+            effect,
+            abs(effect) / total,
+            round(100 * abs(effect) / largest),
+            colour if effect > 0 else against,
+        )
         for column, value, effect in lines
     ]

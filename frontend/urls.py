@@ -70,7 +70,7 @@ urlpatterns += routes(
         Action.EDIT: {"cut/save/": cuts.save},
         Action.READ_ROWS: {"why/": predictions.why},
         Action.INSPECT: {"report.html": runs.report},
-        Action.TRAIN: {"again/": runs.again, "fix/": runs.fix, "stream/": streams.from_run},
+        Action.TRAIN: {"again/": runs.again, "fix/": runs.fix, "seek/": runs.seek, "stream/": streams.from_run},
         Action.PREDICT: {"try/": predictions.try_row, "predict/": predictions.create},
         Action.DOWNLOAD: {"model.json": runs.model},
     },

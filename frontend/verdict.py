@@ -2,6 +2,7 @@
 
 from frontend.formatting import percent
 from webapp.errors import counted, quoted
+from webapp.tasks.class_metrics import UNEVEN
 from webapp.tasks.class_scores import Result, Score
 
 
@@ -12,6 +13,12 @@ def sentence(result: Result) -> str:
     commonest = max(result.train.per_class, key=lambda each: each.rows).label
     guess = f"always answering {quoted(commonest)} gets {percent(result.baseline_accuracy)}"
     return f"On {rows} it is right {percent(score.accuracy)} of the time, where {guess}.{_hardest(score)}"
+
+
+def likely_sought(result: Result) -> str | None:
+    """Of two classes, the negative one if it is by far the rarer."""
+    rarer, commoner = sorted(result.train.per_class, key=lambda each: each.rows)
+    return rarer.label if commoner.label == result.positive_class and commoner.rows > UNEVEN * rarer.rows else None
 
 
 def _hardest(score: Score) -> str:

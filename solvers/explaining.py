@@ -17,6 +17,7 @@ BLOCK_SCORES = 1_000_000
 FEWEST_BLOCK_ROWS = 64
 MOST_BLOCK_WORK = 5e9  # multiply-adds between two chances to cancel
 ORDERS = 2
+ROUNDING = 1e-12  # an effect this small beside its row's scores is none
 
 
 class Effects(NamedTuple):
@@ -49,7 +50,10 @@ def effects(
             by_group[rows] = _walked(models, block, reference, spans, slopes)
             done += len(rows)
             progress(done)
-    return Effects(by_group, scorer.scores(reference[None]).ravel()[explained])
+    reference_scores = scorer.scores(reference[None]).ravel()[explained]
+    sizes = np.abs(by_group).max(axis=1) + np.abs(reference_scores)
+    by_group[np.abs(by_group) < ROUNDING * sizes[:, None]] = 0
+    return Effects(by_group, reference_scores)
 
 
 def _walked(models: ModelSet, X: Array, reference: Array, spans: Array, slopes: Array) -> Array:

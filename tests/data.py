@@ -137,3 +137,20 @@ def rare(rows=2500):
     table.loc[::50, "label"] = B
     table.loc[::50, ["x0", "x1"]] += 0.9
     return table
+
+
+def churn(rows=1500):
+    """Customers, of whom about a quarter left: by their months, contract and charges, in that order."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "customer": [f"C{number:05}" for number in random.permutation(rows)],
+            "months": random.integers(1, 73, rows),
+            "contract": random.choice(["monthly", "one year", "two years, prepaid"], rows, p=[0.5, 0.3, 0.2]),
+            "charges": random.uniform(20, 120, rows).round(2),
+            "region": random.choice(["Nord", "Süd", "West"], rows),
+            "shoe size": random.integers(36, 47, rows),
+        }
+    )
+    log_odds = -0.07 * table.months + 1.9 * (table.contract == "monthly") + 0.017 * table.charges - 1.3
+    return table.assign(left=np.where(random.logistic(size=rows) < log_odds, "yes", "no"))

@@ -98,6 +98,8 @@ class Run(Job, Predicting):
 
     def stream(self, name: str = "") -> Stream:
         """Go on learning from where this online run stopped."""
+        if self.threshold is not None:
+            warn(["A stream has no probabilities, so it does not use the run's saved cut."])
         stream = Stream.create(self.connection, {"run": self.id, "name": name})
         stream.label_values = self.label_values
         return stream
@@ -148,7 +150,8 @@ class Search(Job, Plotted):
     def table(self) -> pd.DataFrame:
         """Each setting's score and spread, best first."""
         rows = [point["parameters"] | {"score": point["score"], "spread": point["spread"]} for point in self.scores]
-        return pd.DataFrame(rows).sort_values("score", ascending=False, kind="stable", ignore_index=True)
+        lowest_first = self.metric == "log_loss"
+        return pd.DataFrame(rows).sort_values("score", ascending=lowest_first, kind="stable", ignore_index=True)
 
     def summary(self) -> dict[str, str]:
         """The best setting and its score."""

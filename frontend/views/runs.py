@@ -93,7 +93,7 @@ def _findings(viewer: Viewer[Run]) -> dict[str, Any]:
     }
     if result.threshold is not None:
         found |= cut_views.context(viewer, cuts.evaluate(viewer.visitor, run))
-        found |= {"all_rows": rows, "usual_capacity": max(1, rows // 10)}
+        found |= {"all_rows": rows, "usual_capacity": max(1, rows // 10), "sought": verdict.likely_sought(result)}
     return found
 
 
@@ -121,6 +121,14 @@ def again(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
         return datasets.start(request, settings, viewer.item)
     except UserError as error:
         return _show(viewer, settings, error)
+
+
+@require_POST
+def seek(request: HttpRequest, viewer: Viewer[Run]) -> HttpResponse:
+    """Train again, with the other class as the positive one."""
+    started = fixes.train_again(user_of(request), viewer.item, {"positive_class": request.POST.get("class")})
+    wait_briefly(started)
+    return redirect(started)
 
 
 @require_POST

@@ -1,5 +1,6 @@
 """Calibrates a fitted classifier, on training rows that a model of the same settings did not see."""
 
+import contextlib
 import math
 import time
 from collections.abc import Iterator
@@ -13,21 +14,23 @@ from solvers.contract import OnlineSolver
 from solvers.fitting import batch, online
 from solvers.fitting.records import Examples, Fitted, Progress, between, no_progress
 from solvers.matrix import Array
+from solvers.models.sets import KernelSet, MappedKernelSet
 from solvers.native import threads
 from solvers.reductions.classes import ClassReduction
 from solvers.reductions.scorer import Scorer
 from solvers.sampling import by_class
 from solvers.study import Validation
 
-# Models of half the rows cost no more together than the fit did, whatever the solver. Few rows can afford larger ones.
 FEW_ROWS = 600
-FOLDS_OF_FEW_ROWS = 4
+QUICK_ROWS = 6000
+MORE_FOLDS = 4
 FEWEST_SCORED = 1000
 MOST_SCORED = 6000
 QUICK_WORK = 2_000_000_000  # multiply-adds
 MOST_SCORES = 1_000_000
 ROWS_A_WEIGHT = 4
 ROWS_FOR_SCALE = 500
+NO_FOLD = "The solver could not learn from fewer rows, so the probabilities rest on its own, and may be too sure."
 
 
 class Calibrated(NamedTuple):
@@ -35,6 +38,8 @@ class Calibrated(NamedTuple):
 
     calibration: Calibration
     held_out: HeldOut
+    caveat: str
+    """A sentence for the user, or nothing."""
 
 
 def calibrate(
@@ -52,19 +57,19 @@ def calibrate(
     clusters = validation.clusters()
     affordable = max(FEWEST_SCORED, len(examples) // 8, QUICK_WORK // fitted.scorer.models.work())
     most = min(MOST_SCORED, MOST_SCORES // reduction.parts, affordable)
+    found = []
+    caveat = ""
     with threads.blas_threads(1):
-        if _cannot_overfit(fitted, examples, clusters) and not validation.in_time_order:
+        if validation.in_time_order or not _cannot_overfit(fitted, examples, clusters):
+            count = MORE_FOLDS if validation.in_time_order or _is_quick(fitted, len(examples)) else 2
+            folds = list(_folds(examples.targets, clusters, validation.in_time_order, count, most))
+            found = _score_folds(fitted, examples, folds, time.monotonic() + time_limit / 2, progress)
+            caveat = "" if found else NO_FOLD
+        if not found:
             rows, weights = by_class(examples.targets, most)
             found = [HeldOut(fitted.scorer.models.decide(examples.take(rows).X), examples.targets[rows], weights)]
-        else:
-            folds = list(_folds(examples.targets, clusters, validation.in_time_order, reduction.parts, most))
-            deadline = time.monotonic() + time_limit / 2
-            found = [
-                _score_fold(fitted, examples, fold, deadline, between(at / len(folds), (at + 1) / len(folds), progress))
-                for at, fold in enumerate(folds)
-            ]
         held_out = HeldOut(*map(np.hstack, zip(*found, strict=True)))
-        return Calibrated(Calibration.fit(reduction, held_out, _is_even_at_zero(fitted, examples)), held_out)
+        return Calibrated(Calibration.fit(reduction, held_out, _is_even_at_zero(fitted, examples)), held_out, caveat)
 
 
 def _is_even_at_zero(fitted: Fitted, examples: Examples) -> bool | None:
@@ -87,17 +92,28 @@ def _cannot_overfit(fitted: Fitted, examples: Examples, clusters: Array | None) 
     return bool(independent * smaller_class >= ROWS_A_WEIGHT * (examples.X.shape[1] + 1))
 
 
+def _is_quick(fitted: Fitted, rows: int) -> bool:
+    """Whether more folds, whose models are more like the whole one, would take only a moment.
+
+    Otherwise there are two: models of half the rows cost no more together than the fit did, whatever the solver.
+    """
+    models = fitted.scorer.models
+    size = rows * math.sqrt(len(models))
+    if isinstance(models, KernelSet | MappedKernelSet) and MORE_FOLDS * rows <= fitted.solver.comfortable_rows:
+        return size <= QUICK_ROWS and rows * models.work() <= QUICK_WORK
+    return size <= FEW_ROWS
+
+
 class _Fold(NamedTuple):
     trained: Array
     scored: Array
     weights: Array
 
 
-def _folds(targets: Array, clusters: Array | None, in_time_order: bool, parts: int, most: int) -> Iterator[_Fold]:
-    """As many as it takes to score the `most` rows. In time order there is one, of the latest."""
+def _folds(targets: Array, clusters: Array | None, in_time_order: bool, count: int, most: int) -> Iterator[_Fold]:
+    """All of so many, or one if that has enough rows to score. In time order there is one, of the latest."""
     shuffled = np.random.default_rng(0).permutation(len(targets))
     order = shuffled[np.argsort(targets[shuffled], kind="stable")]
-    count = FOLDS_OF_FEW_ROWS if in_time_order or len(targets) * math.sqrt(parts) <= FEW_ROWS else 2
     fold_of_row = np.empty(len(targets), np.int8)
     if clusters is None:
         fold_of_row[order] = np.arange(len(targets)) % count
@@ -118,6 +134,18 @@ def _keep_every_class_trained(fold_of_row: Array, targets: Array, by_target: Arr
     folds = fold_of_row[by_target]
     confined = np.minimum.reduceat(folds, starts) == np.maximum.reduceat(folds, starts)
     fold_of_row[by_target[starts[confined]]] = -1
+
+
+def _score_folds(
+    fitted: Fitted, examples: Examples, folds: list[_Fold], deadline: float, progress: Progress
+) -> list[HeldOut]:
+    """A solver that took all the rows may fail on some of them, and that must not cost the user the model."""
+    found = []
+    for at, fold in enumerate(folds):
+        with contextlib.suppress(ValueError, ArithmeticError, LookupError):
+            report = between(at / len(folds), (at + 1) / len(folds), progress)
+            found.append(_score_fold(fitted, examples, fold, deadline, report))
+    return found
 
 
 def _score_fold(fitted: Fitted, examples: Examples, fold: _Fold, deadline: float, progress: Progress) -> HeldOut:

@@ -17,6 +17,7 @@ from solvers.native.compiler import in_place, inlined
 from solvers.native.lanes import PART_BYTES, absolute, exp2, if_greater, load_part, store
 
 LANES = PART_BYTES // 8
+VANISHING = 200  # as a power of one half
 
 
 class _Form(NamedTuple):
@@ -26,6 +27,8 @@ class _Form(NamedTuple):
     scale: float
     start: float
     degree: int
+    most: float = math.inf
+    """A distance's term at which the kernel is 0 anyway. A larger one could not be taken out of the sum again."""
 
 
 def edited_sums(
@@ -51,7 +54,8 @@ def _form(kernel: Kernel) -> _Form:
         return _Form(POWER, 1.0, 0.0, 1)
     if kernel.name == "poly":
         return _Form(POWER, float(kernel.gamma), float(kernel.coef0), int(kernel.degree))
-    return _Form(DISTANCE if kernel.name == "rbf" else CITY_BLOCK, -kernel.gamma / math.log(2), 0.0, 1)
+    scale = kernel.gamma / math.log(2)
+    return _Form(DISTANCE if kernel.name == "rbf" else CITY_BLOCK, -scale, 0.0, 1, VANISHING / max(scale, 1e-300))
 
 
 def _in_strips(X: Array, strips: int) -> Array:
@@ -69,10 +73,10 @@ def _summed(form: _Form, strip: Array, vector: Array, start: int, stop: int) -> 
         x = load_part(strip, column * LANES)
         if form.terms == POWER:
             total = total + x * vector[column]
-        elif form.terms == DISTANCE:
-            total = total + (x - vector[column]) * (x - vector[column])
         else:
-            total = total + absolute(x - vector[column])
+            gap = x - vector[column]
+            term = gap * gap if form.terms == DISTANCE else absolute(gap)
+            total = total + if_greater(term, form.most, form.most, term)
     return total
 
 
@@ -84,7 +88,7 @@ def _add_terms(form: _Form, total: Any, terms: Terms, vector: int, step: int, ou
         for _ in range(form.degree - 1):
             value = value * base
     else:
-        value = exp2(if_greater(value, 0.0, 0.0, value))  # taking a huge term out again can leave it above 0
+        value = exp2(value)
     for t in range(np.uint64(terms.starts[vector]), np.uint64(terms.starts[vector + 1])):
         at = (terms.outputs[t] * out.shape[1] + step) * LANES
         store(out, at, load_part(out, at) + value * terms.coefficients[t])

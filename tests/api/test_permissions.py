@@ -6,9 +6,11 @@ from django.contrib.auth.models import User
 from webapp.errors import NotFound
 from webapp.services import (
     comparisons,
+    cuts,
     datasets,
     deletion,
     jobs,
+    loading,
     naming,
     predictions,
     results,
@@ -31,6 +33,7 @@ def calls(owner, dataset, finish):
     comparison = comparisons.create(owner, {"runs": [run.pk, other.pk]})
     prediction = finish(predictions.start(owner, {"run": run.pk, "dataset": dataset.pk}))
     search = searches.start(owner, {"dataset": dataset.pk})
+    sampled = loading.plot_data(run).sample
     for item in (run, stream, comparison):
         sharing.share(owner, item, {"link": True, "team": True})
         item.link_token = "sent"
@@ -39,6 +42,7 @@ def calls(owner, dataset, finish):
             lambda who: results.result(who, run),
             lambda who: results.figure(who, run, "boundary"),
             lambda who: results.support_vectors(who, run),
+            lambda who: cuts.evaluate(who, run, {"threshold": 0.2}),
             lambda who: streams.figure(who, stream, "online-accuracy"),
             lambda who: comparisons.figure(who, comparison, f"boundary-{other.pk}"),
         ],
@@ -50,6 +54,9 @@ def calls(owner, dataset, finish):
             lambda who: results.result(who, other),
             lambda who: results.model(who, run),
             lambda who: predictions.predict(who, run, ROWS),
+            lambda who: predictions.explain_point(who, run, int(sampled.row[0]), False),
+            lambda who: cuts.save(who, run, {"threshold": 0.2}),
+            lambda who: cuts.forget(who, run),
             lambda who: predictions.typical_row(who, run),
             lambda who: predictions.feature_names(who, run),
             lambda who: predictions.download(who, prediction).file_to_stream.close(),

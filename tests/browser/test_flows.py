@@ -24,8 +24,8 @@ def drop(page, table, name="table.csv"):
 
 
 def draw_all(page):
-    for summary in page.locator("details.more:not([open]) > summary").all():
-        summary.click()
+    for details in page.locator("details.more").all():
+        details.evaluate("details => details.open = true")
     for figure in page.locator("[data-figure]:visible").all():
         figure.scroll_into_view_if_needed()
         expect(figure).to_have_attribute("data-drawn", "")
@@ -105,7 +105,7 @@ def test_markup_stays_text_through_views_predictions_and_the_offline_report(page
     draw_all(page)
     expect(page.locator(f"{BOUNDARY} .legend")).to_contain_text(data.A + MARKUP)
     points = page.locator(f"{BOUNDARY} .point").count()
-    page.get_by_label("Test rows").uncheck()
+    page.get_by_role("checkbox", name="Test rows").uncheck()
     expect(page.locator(f"{BOUNDARY} .point")).not_to_have_count(points)
     page.get_by_label("Class", exact=True).select_option(data.B + MARKUP)
     page.get_by_label("Against").select_option(data.C + MARKUP)

@@ -23,7 +23,7 @@ def test_the_form_says_which_split_and_one_click_changes_it(page):
     page.select_option("[name=target]", "label")
     expect(split).to_contain_text("at random from each class. “subject” is an identifier")
     page.get_by_role("button", name="Train", exact=True).click()
-    expect(page.locator(".verdict")).to_contain_text("may be higher than on new rows")
+    expect(page.locator("#verdict")).to_contain_text("may be higher than on new rows")
     assert (page.lab.runs()[0].split, page.lab.runs()[0].split_by) == ("random", None)
     page.go_back()
     expect(page.locator("#split-random")).to_be_checked()

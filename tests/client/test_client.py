@@ -127,7 +127,7 @@ def test_the_client_needs_neither_django_nor_numba():
 def test_a_file_with_an_odd_unused_cell_is_predicted_into_a_frame(lab, tmp_path, head, row):
     (path := tmp_path / "new.csv").write_text(head + "".join(row.format(room) for room in [*range(100, 130), "12b"]))
     found = lab.upload(data.moons()).train("smo").predict_dataset(path).frame()
-    assert list(found) == ["room", "width", "height", "prediction", "score"] and len(found) == 31
+    assert list(found) == ["room", "width", "height", "prediction", "score", "probability"] and len(found) == 31
     assert set(found.prediction) == {"up"} and set(found.height) == {-0.05} and found.score.min() > 0
 
 

@@ -76,13 +76,14 @@ def test_the_documented_formula_gives_a_downloaded_model_s_scores(server, classe
     table = data.mixed(classes=classes)
     table.loc[::13, "colour"] = None
     run = server.lab.upload(table).train(**settings)
-    scores = run_examples("formats.md")["scores"]
+    formulas = run_examples("formats.md")
     new = table[:40].replace({"colour": {"blue": "mauve"}})
     download = run.model()
     rows = new.astype(object).where(new.notna(), None).to_dict("records")
-    np.testing.assert_allclose(
-        [scores(download, row) for row in rows], run.predict(new).filter(like="score").squeeze(), atol=1e-6
-    )
+    answers = run.predict(new)
+    for formula, column in (("scores", "score"), ("probabilities", "probability")):
+        found = [formulas[formula](download, row) for row in rows]
+        np.testing.assert_allclose(found, answers.filter(like=column).squeeze(), atol=1e-6)
 
 
 def test_every_setting_and_limit_is_documented():

@@ -32,7 +32,8 @@ AUDIENCES = {
     r"GET (api/v1/)?(datasets|searches|predictions)/ID/(|status/|classes/|split/|download/|figures/NAME/)": OWNER,
     rf"GET {SHARED}/ID/(share|why)/": OWNER,
     r"GET (api/v1/)?(runs|streams)/ID/model(/|\.json)": OWNER,
-    rf"POST (api/v1/)?{ALL}/ID/(edit|delete|cancel|share|train|reread|again|fix|try|predict|stream|learn|cut/save)/": OWNER,
+    r"POST runs/ID/(cut/save|seek)/": OWNER,
+    rf"POST (api/v1/)?{ALL}/ID/(edit|delete|cancel|share|train|reread|again|fix|try|predict|stream|learn)/": OWNER,
     r"(POST|DELETE) api/v1/runs/ID/cut/": OWNER,
     rf"(PATCH|DELETE) api/v1/{ALL}/ID/(share/)?": OWNER,
 }

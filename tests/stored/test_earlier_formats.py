@@ -10,11 +10,12 @@ import pytest
 import requests
 from django.core.management import call_command
 
-from marginlab_client import Client
+from marginlab_client import Client, MarginlabError
 from tests import data
 from tests.docs.test_manual import run_examples
 from tests.harness import Server
 
+pytestmark = pytest.mark.filterwarnings("ignore:This run is from before")
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
 
 
@@ -40,6 +41,11 @@ def test_it_opens_whole(release, form, tmp_path):
             np.testing.assert_allclose(
                 model.predict(expected["rows"]).filter(like="score"), expected["scores"][name], atol=1e-9
             )
+        with pytest.warns(UserWarning, match="Train it again"):
+            assert "probability" not in models["kernel"].predict(expected["rows"])
+        with pytest.raises(MarginlabError, match="Train it again"):
+            models["kernel"].explain(expected["rows"])
+        assert "Train it again to add them" in requests.get(models["kernel"].share()).text
         assert all(run.figure(name).data for run in lab.runs() for name in run.figures)
         assert lab.searches()[0].figure().data and lab.comparisons()[0].figure().data
         assert lab.streams()[0].learn(expected["rows"]).rows == 60 + len(expected["rows"])

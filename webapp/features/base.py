@@ -67,6 +67,10 @@ class Feature(BaseModel, ABC):
         """A usual value, of shape (width,), from encoded rows of shape (rows, width)."""
 
     @abstractmethod
+    def reference(self, encoded: Array) -> Array:
+        """What a row's reasons are measured from. Of a few values it is a blend, so that the commonest can be one."""
+
+    @abstractmethod
     def levels(self, encoded: Array, most: int) -> Array:
         """A few values that stand for all those of some encoded rows, of shape (levels, width)."""
 

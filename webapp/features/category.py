@@ -96,10 +96,13 @@ class CategoryFeature(Feature):
         commonest[encoded.sum(axis=0).argmax()] = 1
         return commonest
 
+    def reference(self, encoded: Array) -> Array:
+        return np.asarray(encoded.mean(axis=0))
+
     def levels(self, encoded: Array, most: int) -> Array:
         counts = encoded.sum(axis=0)
         commonest = np.argsort(-counts, kind="stable")[: min(most, max(1, np.count_nonzero(counts)))]
-        return (np.sort(commonest)[:, None] == np.arange(len(counts))).astype(float)
+        return np.asarray(np.sort(commonest)[:, None] == np.arange(len(counts)), float)
 
     def shown(self, encoded: Array) -> str:
         return self._values[int(encoded.argmax())] if encoded.any() else "(other)"

@@ -86,6 +86,9 @@ class NumberFeature(Feature, Notation):
     def typical(self, encoded: Array) -> Array:
         return np.array([np.median(encoded)])
 
+    def reference(self, encoded: Array) -> Array:
+        return np.asarray(encoded.mean(axis=0)) if len(np.unique(encoded)) == 2 else self.typical(encoded)
+
     def levels(self, encoded: Array, most: int) -> Array:
         distinct = np.unique(encoded)
         if len(distinct) <= most:

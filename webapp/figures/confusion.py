@@ -6,6 +6,8 @@ from webapp.figures import style
 from webapp.figures.plot_data import ClassPlotData
 from webapp.figures.style import Figure
 
+LONGEST_NAME = 12
+
 
 def draw(run: ClassPlotData) -> Figure:
     """On the test rows, or with none on the training rows."""
@@ -26,5 +28,5 @@ def draw(run: ClassPlotData) -> Figure:
         "showscale": False,
     }
     caption = f"Counts of {'test' if result.test else 'training'} rows. Everything off the diagonal is a mistake."
-    true = style.named_axis("True class", result.classes, autorange="reversed")
-    return style.figure([heatmap], caption, style.named_axis("Predicted class", result.classes), true)
+    true = style.named_axis("True class", result.classes, LONGEST_NAME, autorange="reversed")
+    return style.figure([heatmap], caption, style.named_axis("Predicted class", result.classes, LONGEST_NAME), true)

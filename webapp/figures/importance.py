@@ -41,7 +41,7 @@ def response(place: int, run: ClassPlotData) -> Figure:
     levels = np.array(found.levels)
     probabilities = np.array(found.probabilities)
     labels = _classes_shown(run, probabilities)
-    values = [style.text(feature.shown(level), LONGEST_VALUE) for level in levels]
+    values = style.labels([feature.shown(level) for level in levels], LONGEST_VALUE)
     is_binary = len(run.task.classes) == 2
     title = f"Probability of {style.text(run.task.classes[1], 16)}" if is_binary else "Probability"
     caption = "The mean probability if every row had each value of this column, and its others stayed as they are."

@@ -11,6 +11,7 @@ from webapp.figures.plot_data import ClassPlotData
 from webapp.figures.style import Trace
 
 PADDING = 0.07  # of an axis's range
+LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def traces(
 
 
 def _one_class(layer: _Layer, label: int) -> list[Trace]:
-    name = style.text(layer.run.task.classes[label])
+    name = style.labels(layer.run.task.classes, LONGEST_NAME)[label]
     position = layer.run.task.position(label)
     look = {"color": style.colour(position), "size": layer.size, "opacity": 0.85}
     markers = {

@@ -1,6 +1,9 @@
 """The look that every figure shares."""
 
 import html
+from collections import Counter
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -41,9 +44,37 @@ def faded(solid: str, opacity: float) -> str:
 
 def text(value: object, longest: int = 40) -> str:
     """A user's words, safe in Plotly's pseudo-HTML and in its hover templates."""
-    words = str(value)
-    if len(words) > longest:
-        words = words[: longest - 1] + "…"
+    return labels([value], longest)[0]
+
+
+def labels(names: Sequence[object], longest: int) -> list[str]:
+    """As `text`. Names that would be cut to look alike lose their middles instead; failing that, they are numbered."""
+    whole = [str(name) for name in names]
+    cut = [_cut(name, longest, len(name)) for name in whole]
+    for shown, count in Counter(cut).items():
+        if count > 1:
+            alike = [at for at, each in enumerate(cut) if each == shown]
+            letters = zip(*(whole[at] for at in alike), strict=False)
+            differs_at = len(list(takewhile(lambda column: len(set(column)) == 1, letters)))
+            for at in alike:
+                cut[at] = _cut(whole[at], longest, differs_at)
+    counts = Counter(cut)
+    return [_escaped(name if counts[name] == 1 else f"{name} ({at})") for at, name in enumerate(cut, 1)]
+
+
+def _cut(name: str, longest: int, telling: int) -> str:
+    """Keeps its start, and what follows the `telling` position if that lies within it."""
+    if len(name) <= longest:
+        return name
+    if telling >= len(name):
+        return name[: longest - 1] + "…"
+    start = longest // 3
+    room = longest - start - 1
+    rest = name[max(start, min(telling - room // 3, len(name) - room)) :]
+    return f"{name[:start]}…{_cut(rest, room, len(rest))}"
+
+
+def _escaped(words: str) -> str:
     return html.escape(words, quote=False).replace("%", "&#37;")
 
 
@@ -64,9 +95,9 @@ def share_axis(title: str, **more: Any) -> dict[str, Any]:
     return axis(title, tickformat=".3~%", hoverformat=".1%", **more)
 
 
-def named_axis(title: str, names: list[Any], **more: Any) -> dict[str, Any]:
+def named_axis(title: str, names: list[Any], longest: int = 28, **more: Any) -> dict[str, Any]:
     """Positions 0, 1, ... with names as ticks, so that names which look like numbers or alike stay apart."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [text(name, 28) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": labels(names, longest)}
     return axis(title, **ticks, showgrid=False, **more)
 
 

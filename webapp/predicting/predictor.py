@@ -87,7 +87,7 @@ class Predictor:
         if self.usual is None:
             raise WrongState(RETRAIN)
         with np.errstate(all="ignore"):
-            effects = explaining.effects(self.scorer, X, self.usual.typical, self.encoder.edges, progress)
+            effects = explaining.effects(self.scorer, X, self.usual.reference, self.encoder.edges, progress)
         if not np.isfinite(effects.by_group).all():
             raise UserError(OVERFLOW)
         return Reasons(self.encoder.names, effects)

@@ -15,7 +15,6 @@ from webapp.tables.table import Block
 IN_A_DOWNLOAD = 3
 MISSING = "(missing)"
 NO_REASON = "(none)"
-NEGLIGIBLE = 1e-9  # of a row's largest effect
 
 
 class Reason(TypedDict):
@@ -35,7 +34,7 @@ class Explained(BaseModel):
         "The effects add up to its score less its typical score. With many classes, both are its label's.",
     )
     typical_scores: list[float] | None = Field(
-        None, description="With `explain`, the score of a row that has every column's median or commonest value."
+        None, description="With `explain`, the score of a row that has each number's median and each category's mix."
     )
 
 
@@ -67,7 +66,6 @@ class Reasons:
         rows = np.arange(len(by_column))
         order = np.argsort(-np.abs(by_column), axis=1, kind="stable")[:, :IN_A_DOWNLOAD]
         values = pa.concat_arrays([block[name].cast(pa.string()) for name in self.names])
-        floor = NEGLIGIBLE * np.abs(by_column).max(axis=1)
         added = {}
         for place, chosen in enumerate(order.T, 1):
             effects = by_column[rows, chosen]
@@ -75,7 +73,7 @@ class Reasons:
             value = values.take(chosen * len(rows) + rows).fill_null(MISSING)
             effect = pa.array([f" ({each:+.2g})" for each in effects.tolist()], pa.string())
             text = pc.binary_join_element_wise(name, " = ", value, effect, "")
-            added[f"reason {place}"] = pc.if_else(np.abs(effects) > floor, text, NO_REASON)
+            added[f"reason {place}"] = pc.if_else(effects != 0, text, NO_REASON)
         return added
 
 

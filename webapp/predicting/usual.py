@@ -18,37 +18,45 @@ FAR_SMALLER = 10
 class UsualValues(NamedTuple):
     """Each is an encoded row. The ranges hold only in the columns that lie along an axis."""
 
-    typical: Array
+    reference: Array
+    """The typical row that reasons are measured from."""
     least: Array
     most: Array
     low: Array
     high: Array
-    """Nearly all rows lie from `low` to `high`."""
+    """Nearly all rows lie from `low` to `high`, unless those would be equal; then all do."""
 
     @classmethod
-    def of(cls, X: Matrix, typical: Array) -> Self:
+    def of(cls, encoder: Encoder, X: Matrix) -> Self:
         """From the training rows."""
-        low, high = np.quantile(X[matrix.thinning(X, VALUES_FOR_TYPICAL)], CENTRAL, axis=0)
-        return cls(typical, X.min(axis=0), X.max(axis=0), low, high)
+        sample = X[matrix.thinning(X, VALUES_FOR_TYPICAL)]
+        reference = np.concatenate([feature.reference(sample[:, span]) for feature, span in encoder.spans])
+        whole = np.array([X.min(axis=0), X.max(axis=0)])
+        central = np.quantile(sample, CENTRAL, axis=0, method="nearest")
+        return cls(reference, *whole, *np.where(central[0] < central[1], central, whole))
 
     def note_outliers(self, encoder: Encoder, X: Matrix, remarks: Remarks) -> None:
-        """Name each column that has values far outside its training range."""
+        """Name each column whose values lie far from those of training."""
         columns = list(encoder.axes)
-        values = X[:, columns]
-        far = _beyond(values, self.least[columns], self.most[columns])
-        if len(values) >= FEWEST_FOR_A_SHIFT:  # one wild training value must not hide a change of unit
-            shifted = _beyond(values, self.low[columns], self.high[columns])
-            far |= shifted & (shifted.mean(axis=0) > 0.5)
         centre, scale = np.array([feature.units for feature in encoder.axes.values()]).reshape(-1, 2).T
-        least, most = (centre + scale * bound[columns] for bound in (self.least, self.most))
-        far |= (most < NARROW * least) & (centre + scale * values < least / FAR_SMALLER)
+        values = centre + scale * X[:, columns]
+        typical, least, most, low, high = (centre + scale * row[columns] for row in self)
+        far = _beyond(values, least, most) | ((most < NARROW * least) & (values < least / FAR_SMALLER))
+        bunched = np.zeros(len(columns), bool)
+        if len(values) >= FEWEST_FOR_A_SHIFT:
+            shifted = _beyond(values, low, high)  # one wild training value must not hide a larger unit
+            far |= shifted & (shifted.mean(axis=0) > 0.5)
+            size = np.abs(values).max(axis=0)
+            bunched = (size < np.minimum(typical / 2, high / FAR_SMALLER)) & (np.ptp(values, axis=0) > 0)
         counts = far.sum(axis=0)
-        for at in np.flatnonzero(counts):
+        for at in np.flatnonzero(counts | bunched):
             column = slice(columns[at], columns[at] + 1)
             feature = encoder.axes[column.start]
             usual = f"{feature.as_text(self.low[column])} to {feature.as_text(self.high[column])}"
-            doubt = f"far outside the training range, which is mostly {usual}. Check the unit before you act"
-            remarks.warn(feature.name, doubt, int(counts[at]))
+            cells = len(values) if bunched[at] else int(counts[at])
+            where = "far outside" if counts[at] > cells / 2 or not bunched[at] else "bunched at the bottom of"
+            doubt = f"{where} the training range, which is mostly {usual}. Check for a slip, or another unit"
+            remarks.warn(feature.name, doubt, cells)
 
 
 def _beyond(values: Array, low: Array, high: Array) -> Array:

@@ -53,7 +53,9 @@ class RunSettings(Request):
         try:
             return check(value)
         except ValidationError:
-            raise ValueError('Give "none", "balanced", or for each class a number from 0.0001 to 10,000') from None
+            raise ValueError(
+                'A weight must be from 0.0001 to 10,000. Give one for each class, or "none" or "balanced"'
+            ) from None
 
 
 class SearchSettings(RunSettings):

@@ -21,14 +21,14 @@ def evaluate(visitor: Visitor, run: Run, values: Any = None) -> Cut:
     evidence = data.evidence
     if len(data.task.class_names) != 2:
         raise UserError(TWO_CLASSES_ONLY)
-    if evidence.tally is None or evidence.fold_tally is None:
+    if evidence.tally is None or evidence.training_tally is None:
         raise WrongState(RETRAIN)
     if not values and run.cut:
         values = run.cut["choice"]
     choice = validated(CutChoice, values or {})
     if choice.capacity and not choice.among:
         choice.among = evidence.series.rows
-    return cuts.evaluate(choice, data.result.threshold, evidence.fold_tally, evidence.tally)
+    return cuts.evaluate(choice, data.result.threshold, evidence.training_tally, evidence.tally)
 
 
 def save(user: User, run: Run, values: Any) -> Cut:

@@ -15,6 +15,7 @@ CLEAR_SKILL = 0.5  # too much to call guessing, even on so few rows that the int
 RARE = 9  # the largest class has at least this many times its rows
 TESTABLE_ROWS = 25  # a smaller class may well get no test row, and a note says so
 CLASSES_NAMED = 3
+RANKS_WELL = 0.75
 
 
 def of_result(result: Result, settings: RunSettings, not_by_time: Fix) -> list[ResultWarning]:
@@ -62,12 +63,15 @@ def _guessing(result: Result) -> ResultWarning | None:
     side = "test" if result.test else "training"
     title = class_metrics.METRICS[headline.metric].title
     cause = f"On {rows}, that gap may be luck. " if skill >= NO_SKILL else ""
+    advice = "The columns may say little about the target, or another solver may find more."
+    auc = (result.test or result.train).auc or 0
+    if result.threshold is not None and skill < NO_SKILL and auc >= RANKS_WELL:
+        advice = f"Yet it ranks the rows well, with an AUC of {auc:.2f}, so another cut may be all that it needs."
     return ResultWarning(
         code="no_better_than_guessing",
         title="Not clearly better than guessing" if cause else "No better than guessing",
         message=(
-            f"Its {side} {title} is {value}, and a guess that ignores every column scores {baseline}. "
-            f"{cause}The columns may say little about the target, or another solver may find more."
+            f"Its {side} {title} is {value}, and a guess that ignores every column scores {baseline}. {cause}{advice}"
         ),
         fix=Fix.try_all(),
     )

@@ -1,5 +1,6 @@
 """Where to cut between two classes, and what comes of that."""
 
+import sys
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -38,12 +39,15 @@ class Tally:
         return (round(self.positives[levels - 1]), round(self.negatives[levels - 1])) if levels else (0, 0)
 
     def threshold_for(self, share: float) -> float:
-        """One that flags about this share of the rows, and no more where many rows tie."""
-        if share >= 1 or not len(self.probability):
-            return float(share < 1)
+        """One that flags up to this share of the rows; more only if the likeliest all tie. It has few digits."""
+        if share >= 1:
+            return 0.0
         rows = self.positives + self.negatives
-        fitting = np.searchsorted(rows, share * rows[-1], "right")
-        return float(self.probability[max(0, fitting - 1)] + self.probability[fitting]) / 2
+        flagged = max(1, int(np.searchsorted(rows, share * rows[-1], "right")))
+        above, below = np.append(self.probability, 0)[flagged - 1 : flagged + 1].tolist()
+        middle = float(above + below) / 2
+        shortest = (round(middle, digits) for digits in range(DIGITS, sys.float_info.dig))
+        return next((each for each in shortest if below < each < above), middle)
 
 
 class Cut(BaseModel):
@@ -63,9 +67,9 @@ class Cut(BaseModel):
     cost_at_own_cut: float | None = Field(description="The same at the model's own threshold.")
 
 
-def evaluate(choice: CutChoice, own_threshold: float, folds: Tally, tested: Tally) -> Cut:
+def evaluate(choice: CutChoice, own_threshold: float, trained: Tally, tested: Tally) -> Cut:
     """The `tested` rows only show the outcome. They take no part in choosing the threshold."""
-    threshold = _threshold(choice, own_threshold, folds)
+    threshold = _threshold(choice, own_threshold, trained)
     positives, negatives = tested.flagged(0)
     found, false_alarms = tested.flagged(threshold)
 
@@ -91,12 +95,12 @@ def evaluate(choice: CutChoice, own_threshold: float, folds: Tally, tested: Tall
     )
 
 
-def _threshold(choice: CutChoice, own_threshold: float, folds: Tally) -> float:
+def _threshold(choice: CutChoice, own_threshold: float, trained: Tally) -> float:
     if choice.false_alarm_cost and choice.miss_cost:
         # Where flagging and not flagging cost the same, by probabilities that were calibrated on the folds.
         return _rounded(choice.false_alarm_cost / (choice.false_alarm_cost + choice.miss_cost))
     if choice.capacity and choice.among:
-        return _rounded(folds.threshold_for(choice.capacity / choice.among))
+        return trained.threshold_for(choice.capacity / choice.among)
     return own_threshold if choice.threshold is None else choice.threshold
 
 

@@ -113,7 +113,7 @@ RECORDS: dict[str, tuple[Any, str]] = {
     "support_vectors": (SupportVectors, "support_"),
     "sides": (Sides, "sides_"),
     "tally": (Tally, "tally_"),
-    "fold_tally": (Tally, "fold_tally_"),
+    "training_tally": (Tally, "training_tally_"),
 }
 """The fields of `Evidence` that are records of arrays, each with its type and the prefix that it is stored under."""
 
@@ -133,8 +133,8 @@ class Evidence:
     sides: Sides | None = None
     tally: Tally | None = None
     """For two classes, of the test rows, or with none of the training rows."""
-    fold_tally: Tally | None = None
-    """The same of the rows that the model was calibrated on."""
+    training_tally: Tally | None = None
+    """The same of some training rows, as if they were new."""
 
     def dump(self) -> bytes:
         """In the present format."""

@@ -67,19 +67,20 @@ def execute(
 
     held_out = data.test.positions[:0] if test_table else data.test.positions
     evidence = replace(evidence, sides=own_rows.record(table.rows, data.train.positions, held_out))
-    predictor = replace(predictor, usual=UsualValues.of(data.train.X, evidence.typical))
+    predictor = replace(predictor, usual=UsualValues.of(data.encoder, data.train.X))
+    notes = rows.notes + task.split_notes(data.train.targets, data.test.targets) + data.notes
     if task.class_names:
         found = insights.find(fitted, data, test or train, settings, between(TRAINED, 1, progress))
         predictor = replace(predictor, calibration=found.calibration)
         evidence = found.added_to(evidence)
         summary.importance = found.importance
         summary.threshold = found.calibration.threshold
+        notes += found.notes
         train, test = (train, found.outcomes) if test else (found.outcomes, None)
 
     result, evidence.series.rankings, measures = task.judge(summary, train, test, settings)
     result.warnings = warnings.find(result, (table, test_table or table), data, rows, test, learning, settings)
     blocks = Blocks.of(measures, len(data.test), rows.clusters) if measures else None
-    notes = rows.notes + task.split_notes(data.train.targets, data.test.targets) + data.notes
     if fitted.stopped_early:
         notes.insert(0, f"Stopped early. {fitted.stopped_early}")
     return Finished(predictor, result, evidence, blocks, notes)

@@ -43,14 +43,10 @@ def fit(
 
 def calibrate(fitted: Fitted, data: Data, settings: RunSettings, progress: fitting.Progress) -> Calibrated:
     """By folds of the run's own split."""
-    with checks.declines_as_errors():
-        return fitting.calibrate(
-            fitted,
-            data.examples(),
-            validation=data.validation(settings),
-            time_limit=settings.time_limit,
-            progress=progress,
-        )
+    validation = data.validation(settings)
+    return fitting.calibrate(
+        fitted, data.examples(), validation=validation, time_limit=settings.time_limit, progress=progress
+    )
 
 
 def usual_schedule(data: Data, settings: RunSettings, observer: Observer | None = None) -> Schedule:

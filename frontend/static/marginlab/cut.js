@@ -1,9 +1,10 @@
 // The server works out each cut. This keeps the slider, the gains chart and the prediction forms in step with it.
 const form = document.getElementById("cut");
 
-function follow() {
+function follow({ detail }) {
   const outcome = form.querySelector("[data-threshold]");
   if (!outcome) return;
+  if (detail.requestConfig.verb === "post") outcome.focus({ preventScroll: true }); // its button is gone
   const { threshold, percent, chosenBy } = outcome.dataset;
   if (chosenBy === "model") form.elements.way.value = "threshold";
   if (chosenBy !== "threshold") form.elements.cut.value = form.elements.slider.value = percent;
