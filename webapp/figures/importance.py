@@ -56,6 +56,7 @@ def response(place: int, run: ClassPlotData) -> Figure:
             trace |= bar | {"width": min(0.65, len(values) / 5)}
             trace["hovertemplate"] += "%{x:.1%}<extra></extra>"
         of_values = style.axis(tickvals=list(range(len(values))), ticktext=values, showgrid=False, autorange="reversed")
+        of_values["ticklabelstandoff"] = 6
         return style.figure(traces, caption, of_probability, of_values, barmode="stack", **layout)
     x = style.rounded(feature.units.centre + feature.units.scale * levels[:, 0])
     for trace, label in zip(traces, labels, strict=True):

@@ -45,7 +45,8 @@ def reliability(run: ClassPlotData) -> Figure:
     side = "Test" if run.result.test else "Training"
     caption = f"{side} rows in bands of probability, with 95% intervals. On the dotted line, 70% means 70%."
     data = [style.line("Ideal", [0, 1], [0, 1], style.MUTED, "dot", 1, hoverinfo="skip"), observed]
-    axes = (style.share_axis(title, range=style.UNIT) for title in (said, happened))
+    top = max(max(each.probability, each.interval[1]) for each in bins)  # a rare class stays near 0
+    axes = (style.share_axis(title, range=[top * end for end in style.UNIT]) for title in (said, happened))
     return style.figure(data, caption, *axes, showlegend=False)
 
 
