@@ -28,6 +28,7 @@ FEWEST_SCORED = 1000
 MOST_SCORED = 6000
 QUICK_WORK = 2_000_000_000  # multiply-adds
 MOST_SCORES = 1_000_000
+MOST_TRAINED_VALUES = 10_000_000
 ROWS_A_WEIGHT = 4
 ROWS_FOR_SCALE = 500
 NO_FOLD = "The solver could not learn from fewer rows, so the probabilities rest on its own, and may be too sure."
@@ -151,7 +152,7 @@ def _score_folds(
 def _score_fold(fitted: Fitted, examples: Examples, fold: _Fold, deadline: float, progress: Progress) -> HeldOut:
     solver = fitted.solver
     reduction = fitted.scorer.reduction
-    trained = examples.take(fold.trained)
+    trained = examples.take(_thinned(fold.trained, examples))
     X = examples.take(fold.scored).X
     if isinstance(solver, OnlineSolver):
         scorer = online.learn(solver, reduction, trained, online.Schedule(), deadline, progress).scorer
@@ -163,6 +164,14 @@ def _score_fold(fitted: Fitted, examples: Examples, fold: _Fold, deadline: float
         rows = reduction.rows(trained.targets)
         scores = batch.fit_parts(solver, reduction, trained, rows, None, deadline, progress).scorer.models.decide(X)
     return HeldOut(np.nan_to_num(scores), examples.targets[fold.scored], fold.weights)
+
+
+def _thinned(rows: Array, examples: Examples) -> Array:
+    """They are copied, and the examples may be larger than memory. Every class keeps a row."""
+    stride = len(rows) * matrix.values_per_row(examples.X) // MOST_TRAINED_VALUES + 1
+    if stride == 1:
+        return rows
+    return np.union1d(rows[::stride], rows[np.unique(examples.targets[rows], return_index=True)[1]])
 
 
 def _growth(smaller: Scorer, whole: Scorer, seen: Examples) -> float:

@@ -31,7 +31,7 @@ def new_page(chromium):
     def new_page(**options):
         contexts.append(context := chromium.new_context(**{"viewport": {"width": 1280, "height": 900}} | options))
         page = context.new_page()
-        page.set_default_timeout(int(os.environ.get("PW", 60_000)))
+        page.set_default_timeout(60_000)
         page.on("console", note_error)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on(

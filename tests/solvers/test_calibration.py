@@ -100,6 +100,19 @@ def test_a_solver_that_declines_fewer_rows_is_calibrated_with_a_caveat():
     assert "too sure" in caveat and worst_fifth(calibration.probabilities(scorer.models.decide(X))[:, 1], y) < 0.1
 
 
+def test_a_fold_of_a_large_table_is_thinned_and_keeps_every_class(monkeypatch):
+    seen = []
+
+    class Watched(registry.get("least-squares")):
+        def fit(self, X, y, sample_weight, report):
+            seen.append((len(X), len(set(y))))
+            return super().fit(X, y, sample_weight, report)
+
+    monkeypatch.setattr(fitting.calibrating, "MOST_TRAINED_VALUES", 400)
+    calibrated(Watched(), drawn(2000, 2)[0], (np.arange(2000) % 997 == 500).astype(int))
+    assert all(rows <= 102 and classes == 2 for rows, classes in seen[1:]) and len(seen) == 3
+
+
 def test_a_sample_keeps_a_rare_class_and_its_weights_undo_that():
     targets = (np.arange(200_000) % 1000 == 0).astype(int)
     rows, weights = by_class(targets, 2000)

@@ -76,9 +76,13 @@ def execute(
         summary.importance = found.importance
         summary.threshold = found.calibration.threshold
         notes += found.notes
-        train, test = (train, found.outcomes) if test else (found.outcomes, None)
+        if test:
+            test = found.outcomes
+        else:
+            train = found.outcomes
 
-    result, evidence.series.rankings, measures = task.judge(summary, train, test, settings)
+    result, rankings, measures = task.judge(summary, train, test, settings)
+    evidence.series.rankings = rankings
     result.warnings = warnings.find(result, (table, test_table or table), data, rows, test, learning, settings)
     blocks = Blocks.of(measures, len(data.test), rows.clusters) if measures else None
     if fitted.stopped_early:
