@@ -148,7 +148,8 @@ def _products(panels: Panels, first: int, points: Points, row: int) -> Any:
 
 
 @inlined
-def _finish(total: Any, points: Points) -> Any:
+def finish(total: Any, points: Any) -> Any:
+    """From the kernel's argument to its value. `points` need only have a `form` and a `degree`."""
     if points.form == POWER:
         base = total
         for _ in range(points.degree - 1):
@@ -162,7 +163,7 @@ def _finish(total: Any, points: Points) -> Any:
 def write_row(panels: Panels, points: Points, row: int, out: Array, offset: int) -> None:
     """Write the kernel between one point and every packed row."""
     for first in range(0, len(panels.offsets), STRIP_BYTES // points.values.itemsize):
-        store(out, offset + first, _finish(_products(panels, first, points, row), points))
+        store(out, offset + first, finish(_products(panels, first, points, row), points))
 
 
 @in_place
@@ -216,7 +217,7 @@ def _sum_strip(panels: Panels, first: int, points: Points, terms: Terms, product
                 total = load_strip(products, (j - group) * width) + points.offsets[row]
             else:
                 total = _products(panels, first, points, row)
-            total = _finish(total, points)
+            total = finish(total, points)
             for t in range(np.uint64(terms.starts[j]), np.uint64(terms.starts[j + 1])):
                 at = terms.outputs[t] * width
                 store(sums, at, load_strip(sums, at) + total * terms.coefficients[t])

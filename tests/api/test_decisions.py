@@ -108,6 +108,13 @@ def test_a_linear_model_s_reasons_are_its_weights_times_the_distance_from_a_typi
         assert all(reason["value"] == row[reason["column"]] for reason in reasons)
 
 
+def test_a_point_s_missing_value_is_not_passed_off_as_the_mean(owner, train):
+    run = train(CHURN.assign(charges=CHURN.charges.mask(CHURN.index == 7)), test_fraction=0)
+    (reasons,) = predictions.explain_point(owner, run, 8, is_test=False)["reasons"]
+    values = {reason["column"]: reason["value"] for reason in reasons}
+    assert values["charges"].endswith("(or missing)") and values["months"] == str(CHURN.months[7])
+
+
 def test_too_many_reasons_are_refused_at_once(train, ask, monkeypatch):
     monkeypatch.setattr(limits, "REQUEST_REASONS", 100)
     assert "up to 20 rows" in ask(train(), explain=True)["error"]["message"]

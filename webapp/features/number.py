@@ -112,6 +112,10 @@ class NumberFeature(Feature, Notation):
         value = round(value / self.scale, 9) * self.scale  # or a median of 0 comes back as 1e-17
         return f"{value:.7g}".replace(".", self.decimal or ".")
 
+    def shown(self, encoded: Array) -> str:
+        text = self.as_text(encoded)
+        return f"{text} (or missing)" if self.blanks(encoded[None])[0] else text
+
     def _is_flag(self) -> bool:
         """Whether it is encoded as a column of 0s and 1s would be."""
         return 0 <= self.fill <= 1 and self.units in ((0, 1), (0.5, 0.5), (self.fill, 1))
