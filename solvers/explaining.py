@@ -37,7 +37,8 @@ def effects(
     Each order of the groups is also walked backwards, which is exact where no more than two of them interact. The
     orders are fixed, so a row gets the same effects in any batch. `progress` gets the rows done, and may raise.
     """
-    explained = scorer.scores(X).reshape(X.shape[0], -1).argmax(axis=1)
+    of_reference = scorer.scores(reference[None]).ravel()
+    explained = scorer.scores(X).argmax(axis=1) if len(of_reference) > 1 else np.zeros(X.shape[0], np.intp)
     by_group = np.zeros((len(explained), len(spans)))
     done = 0
     for score in np.unique(explained).tolist():
@@ -50,7 +51,7 @@ def effects(
             by_group[rows] = _walked(models, block, reference, spans, slopes)
             done += len(rows)
             progress(done)
-    reference_scores = scorer.scores(reference[None]).ravel()[explained]
+    reference_scores = of_reference[explained]
     sizes = np.abs(by_group).max(axis=1) + np.abs(reference_scores)
     by_group[np.abs(by_group) < ROUNDING * sizes[:, None]] = 0
     return Effects(by_group, reference_scores)

@@ -24,6 +24,11 @@ AnyFeature = NumberFeature | CategoryFeature
 VALUES_FOR_TYPICAL = 200_000
 
 
+def sample_of(X: Matrix) -> Matrix:
+    """Enough of the encoded rows to tell which values are usual."""
+    return X[matrix.thinning(X, VALUES_FOR_TYPICAL)]
+
+
 def feature_type(column: Column) -> type[AnyFeature]:
     """The type of feature that encodes a column."""
     types: tuple[type[AnyFeature], ...] = get_args(AnyFeature)
@@ -94,7 +99,7 @@ class Encoder(BaseModel):
 
     def typical(self, X: Matrix) -> Array:
         """An encoded row with a usual value of each feature."""
-        sample = X[matrix.thinning(X, VALUES_FOR_TYPICAL)]
+        sample = sample_of(X)
         return np.concatenate([feature.typical(sample[:, span]) for feature, span in self.spans])
 
     def as_text(self, encoded: Array) -> list[str]:

@@ -48,13 +48,13 @@ def traces(
     size = float(np.interp(np.count_nonzero(shown), [150, 2000], [8, 5]))
     layer = _Layer(run, np.array(style.rounded(x)), np.array(style.rounded(y)), shown, size)
     found = _rings(layer, parts)
+    names = style.labels(run.task.classes, LONGEST_NAME)
     for label in run.task.sorted_numbers:
-        found += _one_class(layer, label)
+        found += _one_class(layer, label, names[label])
     return found + _mistakes(layer, wrong)
 
 
-def _one_class(layer: _Layer, label: int) -> list[Trace]:
-    name = style.labels(layer.run.task.classes, LONGEST_NAME)[label]
+def _one_class(layer: _Layer, label: int, name: str) -> list[Trace]:
     position = layer.run.task.position(label)
     look = {"color": style.colour(position), "size": layer.size, "opacity": 0.85}
     markers = {

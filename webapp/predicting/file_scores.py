@@ -8,12 +8,11 @@ from solvers.matrix import Array
 from webapp.errors import counted, listed, quoted
 from webapp.tables.values import lookup
 from webapp.tables.values.spelling import UNKNOWN, Vocabulary
-from webapp.tasks.base import Outcomes
+from webapp.tasks.base import KEPT_SCORES, Outcomes
 from webapp.tasks.class_answers import PredictedClasses
 from webapp.tasks.class_scores import Score
 from webapp.tasks.classification import Classification
 
-KEPT_SCORES = 1_000_000
 LABELS_NAMED = 3
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from solvers.explaining import Effects
+from solvers.matrix import Array
 from webapp.tables.table import Block
 
 IN_A_DOWNLOAD = 3
@@ -48,7 +49,7 @@ class Reasons:
     def listed(self, rows: list[dict[str, Any]]) -> Explained:
         """Every column of each row, with the value that `rows` give it."""
         by_column = self.effects.by_group
-        order = np.argsort(-np.abs(by_column), axis=1, kind="stable")
+        order = _largest_first(by_column)
         names = np.array(self.names, object)[order].tolist()
         effects = np.take_along_axis(by_column, order, axis=1).tolist()
         reasons: list[list[Reason]] = [
@@ -64,7 +65,7 @@ class Reasons:
         """What a download adds to each row of a block: its largest few, as in `tenure = 2 (+0.41)`."""
         by_column = self.effects.by_group
         rows = np.arange(len(by_column))
-        order = np.argsort(-np.abs(by_column), axis=1, kind="stable")[:, :IN_A_DOWNLOAD]
+        order = _largest_first(by_column)[:, :IN_A_DOWNLOAD]
         values = pa.concat_arrays([block[name].cast(pa.string()) for name in self.names])
         added = {}
         for place, chosen in enumerate(order.T, 1):
@@ -75,6 +76,11 @@ class Reasons:
             text = pc.binary_join_element_wise(name, " = ", value, effect, "")
             added[f"reason {place}"] = pc.if_else(effects != 0, text, NO_REASON)
         return added
+
+
+def _largest_first(effects: Array) -> Array:
+    """Each row's columns by the size of their effect. Equal ones keep the file's order."""
+    return np.argsort(-np.abs(effects), axis=1, kind="stable")
 
 
 def _as_json(value: Any) -> Any:

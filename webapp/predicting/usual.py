@@ -4,9 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from solvers import matrix
 from solvers.matrix import Array, Matrix
-from webapp.features.encoder import VALUES_FOR_TYPICAL, Encoder
+from webapp.features.encoder import Encoder, sample_of
 from webapp.features.remarks import Remarks
 
 CENTRAL = (0.01, 0.99)
@@ -29,7 +28,7 @@ class UsualValues(NamedTuple):
     @classmethod
     def of(cls, encoder: Encoder, X: Matrix) -> Self:
         """From the training rows."""
-        sample = X[matrix.thinning(X, VALUES_FOR_TYPICAL)]
+        sample = sample_of(X)
         reference = np.concatenate([feature.reference(sample[:, span]) for feature, span in encoder.spans])
         whole = np.array([X.min(axis=0), X.max(axis=0)])
         central = np.quantile(sample, CENTRAL, axis=0, method="nearest")

@@ -18,6 +18,8 @@ from webapp.tasks.measures import Measure
 from webapp.tasks.ranking import Ranking
 from webapp.tasks.summary import Fix, ResultWarning, Summary
 
+KEPT_SCORES = 1_000_000  # beyond which `Outcomes` hold the scores of evenly spaced rows
+
 
 @dataclass(frozen=True)
 class LabelledRows:

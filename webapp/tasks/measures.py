@@ -22,6 +22,10 @@ class Measure(NamedTuple):
     worth: float
     """The most independent rows that it can be said to rest on: fewer than there are, if a rare class weighs much."""
 
+    def influence_by(self, clusters: Array | None) -> Array:
+        """Summed within each cluster. Without clusters, each row is its own."""
+        return self.influence if clusters is None else np.bincount(clusters, self.influence)
+
 
 def interval(measure: Measure, clusters: Array | None) -> tuple[float, float]:
     """Wilson's 95% interval for a share, on as many rows as would give the variance that is seen.
@@ -30,7 +34,7 @@ def interval(measure: Measure, clusters: Array | None) -> tuple[float, float]:
     """
     rows = measure.worth
     spread = measure.value * (1 - measure.value)
-    sums = measure.influence if clusters is None else np.bincount(clusters, measure.influence)
+    sums = measure.influence_by(clusters)
     variance = float(sums @ sums)
     if variance > 1e-18:
         rows = min(rows, spread / variance)
@@ -47,7 +51,7 @@ def interval_of_loss(measure: Measure, clusters: Array | None) -> tuple[float, f
     """Student's 95% interval for a mean that cannot be below 0."""
     from scipy.special import stdtrit  # which a plain page has no need of
 
-    sums = measure.influence if clusters is None else np.bincount(clusters, measure.influence)
+    sums = measure.influence_by(clusters)
     degrees = max(1, len(sums) - 1)
     reach = float(stdtrit(degrees, 0.975)) * math.sqrt(sums @ sums * (1 + 1 / degrees))
     return max(0.0, measure.value - reach), measure.value + reach

@@ -9,7 +9,7 @@ from solvers.calibration import Calibration
 from solvers.fitting import Progress
 from solvers.matrix import Array
 from solvers.models.sets import ModelSet
-from webapp.features.encoder import VALUES_FOR_TYPICAL
+from webapp.features.encoder import sample_of
 from webapp.tasks import class_metrics
 from webapp.training.data import Data
 from webapp.training.evidence import Response
@@ -58,7 +58,7 @@ class Study(NamedTuple):
         leading = [encoder.names.index(name) for name in list(importance)[:LEADING_COLUMNS]]
         spans = [encoder.spans[at] for at in leading]
         edges = encoder.edges[leading]
-        seen = self.data.train.X[matrix.thinning(self.data.train.X, VALUES_FOR_TYPICAL)]
+        seen = sample_of(self.data.train.X)
         levels = [feature.levels(seen[:, span], LEVELS) for feature, span in spans]
         work = 2 * LEVELS * self.models.edit_work(edges)  # counted twice, for half of the importance's budget
         X, _, weights = self._sample(self._affordable_rows(work, FEWEST_ROWS_FOR_A_RESPONSE, MOST_ROWS_FOR_A_RESPONSE))

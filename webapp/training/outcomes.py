@@ -7,11 +7,10 @@ from solvers.fitting import Progress
 from solvers.matrix import Array
 from solvers.reductions.scorer import Scorer
 from webapp.errors import UserError
-from webapp.tasks.base import Outcomes
+from webapp.tasks.base import KEPT_SCORES, Outcomes
 from webapp.training.data import EncodedRows
 
 BLOCK_ROWS = 100_000
-KEPT_SCORES = 1_000_000
 
 
 def of(
