@@ -69,6 +69,44 @@ def test_from_a_churn_file_to_a_ranked_call_list_with_reasons(page):
     assert set(calls.split) == {"train", "test"} and len(calls) == len(table)
 
 
+def test_a_cut_by_capacity_is_saved_and_forgotten(page):
+    run = page.lab.upload(data.churn()).train("smo")
+    page.goto(run.url)
+    page.get_by_text("Capacity", exact=True).click()
+    page.get_by_label("Out of").fill("1000")
+    page.get_by_label("Rows we can act on").fill("100")
+    outcome = page.locator("#outcome")
+    expect(outcome).to_contain_text(f"flags {run.cut(capacity=100, among=1000)['flagged']} of the 300")
+    press(page, "Save this cut")
+    expect(outcome).to_contain_text("Saved")
+    page.reload()
+    expect(page.get_by_label("Rows we can act on")).to_have_value("100")
+
+    press(page, "Forget the saved cut")
+    expect(outcome).not_to_contain_text("Saved")
+    page.reload()
+    expect(outcome).to_contain_text("This is the model's own cut")
+
+
+def test_a_prediction_is_made_again_with_reasons_and_no_second_upload(page):
+    table = data.churn(400)
+    page.goto(page.lab.upload(table).train("smo").url)
+    press(page, "Predict a file")
+    drop(page, table, "customers.csv")
+    press(page, "Sort, explain or cut")
+    page.get_by_label("top three reasons").check()
+    page.get_by_role("button", name="Predict", exact=True).dblclick()
+    reasons = page.get_by_role("columnheader", name="reason 1")
+    expect(reasons).to_be_visible()
+    page.reload()
+    expect(reasons).to_be_visible()
+    assert len(list(page.lab.connection.pages("predictions/"))) == 2
+
+    page.go_back()
+    expect(page.get_by_role("link", name="Download CSV")).to_be_visible()
+    expect(reasons).to_have_count(0)
+
+
 def test_a_point_s_reasons_are_those_of_its_own_file_and_only_for_the_owner(page, new_page):
     table = data.churn(600)
     run = page.lab.upload(table[:400]).train("smo", test_dataset=table[400:])
